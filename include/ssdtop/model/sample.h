@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ssdtop/model/event.h"
+#include "ssdtop/model/game.h"
 #include "ssdtop/model/latency_buckets.h"
 #include "ssdtop/model/smart.h"
 
@@ -185,6 +186,7 @@ struct sample {
 	struct tracing_sample tracing;
 	struct probe_sample probe;
 	struct process_list processes;
+	struct game_sample game;
 	struct event_list ended, ongoing; /* each event appears in `ended` exactly once */
 };
 

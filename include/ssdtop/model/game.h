@@ -1,0 +1,76 @@
+/* A game that is being followed: its drives, what its threads waited for, and its frames.
+ *
+ * Times are on the game clock: CLOCK_MONOTONIC_RAW, as in MangoHud's logs, shifted to begin near
+ * the samples' `time_s`. Unlike that, it stops in suspend and is not slewed by NTP. */
+#pragma once
+
+#include "ssdtop/base/name_list.h"
+#include "ssdtop/model/process.h"
+
+#define GAME_NAME_SIZE 96
+#define THREAD_NAME_SIZE 16
+#define MAX_GAME_DRIVES 32
+
+enum span_kind {
+	/* The thread waited for a drive. */
+	SPAN_READ,
+	SPAN_FAULT,
+	SPAN_WRITE,
+	/* The main thread was held by something else. */
+	SPAN_CPU,
+	SPAN_TIMER,
+	SPAN_LOCK,   /* any wait that another thread or process can end */
+	SPAN_KERNEL, /* D state, in a function that is not known to wait for a drive */
+	/* What was not seen. */
+	SPAN_UNSEEN_READS, /* by threads that were not polled */
+	SPAN_UNWATCHED,
+	SPAN_KIND_COUNT,
+};
+
+static inline bool span_is_drive_wait(enum span_kind kind)
+{
+	return kind <= SPAN_WRITE;
+}
+
+/* A long span comes in parts, each of which starts where the last one ended. */
+struct thread_span {
+	enum span_kind kind;
+	int tid; /* 0: no thread in particular */
+	char thread[THREAD_NAME_SIZE];
+	char device[DEVICE_NAME_SIZE]; /* a drive or an array; empty: unknown */
+	bool is_main;                  /* the first thread of the game's own process */
+	bool is_loading;               /* that process had only just started */
+	double started_s, duration_ms;
+	double waited_ms; /* for the drive; in the rest, the thread ran */
+};
+
+struct game_sample {
+	bool is_followed;
+	char name[GAME_NAME_SIZE];
+	struct name_list drives;         /* behind the files that it has had open or mapped */
+	const struct thread_span *spans; /* that ended in the interval, or just before it */
+	size_t span_count;
+	double clock_offset_s; /* time_s less the game clock */
+};
+
+#define MAX_FRAMES (1 << 24) /* in a recording: 19 hours at 240 frames a second */
+
+/* Consecutive frames. */
+struct frame_run {
+	double started_s;
+	double uncertainty_s; /* of `started_s`, either way */
+	const float *frames_ms;
+	size_t count;
+};
+
+/* A frame log as it was read, with its two hints of when it was written. */
+struct frame_log {
+	const char *name; /* for messages */
+	const float *frames_ms;
+	size_t count;
+	double lead_s;         /* from the start of logging to the start of the first frame */
+	double length_s;       /* from the start of logging to the end of the last frame */
+	double written_unix_s; /* the file's mtime, which a copy may have lost; NAN for a pipe */
+	double named_unix_s;   /* the whole second in its name, in our time zone; NAN: none */
+	bool is_named_by_end;  /* MangoHud to 0.6.8; later ones name a log by its start */
+};

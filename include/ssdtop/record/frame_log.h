@@ -1,0 +1,23 @@
+/* MangoHud's frame logs, versions 0.6 to 0.8: reading one, and finding those of a run. */
+#pragma once
+
+#include "ssdtop/base/error.h"
+#include "ssdtop/model/game.h"
+
+/* Each frame's time is the step in `elapsed`, so that the frames add up to the log's length.
+ * `warning` is set to NULL, or to a sentence if only the log's end is missing. Errors name the file
+ * and the cause. */
+int frame_log_read(struct arena *arena, const char *path, struct frame_log *log,
+		   const char **warning, struct error *err);
+
+/* What a run showed of itself. */
+struct frame_log_hints {
+	struct name_list environment; /* the game's, as "NAME=value"; then ours is used */
+	struct name_list programs;    /* the names of its processes, cut as in /proc/PID/comm */
+	const char *program_dir, *working_dir; /* or NULL */
+	struct name_list open_logs;            /* .csv files that it had open */
+	double started_unix_s;
+};
+
+/* The paths of the logs that those programs have written since the start, oldest first. */
+struct name_list frame_log_find(struct arena *arena, const struct frame_log_hints *hints);
