@@ -113,8 +113,8 @@ enum lines_ending { LINES_WHOLE, LINES_CUT_OFF, LINES_DAMAGED };
 
 struct lines;
 
-/* Error messages do not name the file. */
-struct lines *lines_open(const char *path, struct error *err);
+/* Error messages do not name the file, only its `kind`: "recording". */
+struct lines *lines_open(const char *path, const char *kind, struct error *err);
 struct lines *lines_copy(const struct lines *lines); /* NULL for a pipe */
 void lines_close(struct lines *lines);               /* accepts NULL */
 

@@ -25,6 +25,7 @@ struct file {
 
 struct lines {
 	struct file *file;
+	const char *kind;
 	off_t offset;
 	bool is_gzip, is_in_member, has_ended;
 	enum lines_ending ending;
@@ -36,10 +37,10 @@ struct lines {
 	size_t number;
 };
 
-static int refuse_size(struct error *err)
+static int refuse_size(const struct lines *lines, struct error *err)
 {
-	return error_set(err, -EFBIG, "it is larger than the %s that a recording may hold",
-			 format_size(MAX_TEXT_BYTES).text);
+	return error_set(err, -EFBIG, "it is larger than the %s that a %s may hold",
+			 format_size(MAX_TEXT_BYTES).text, lines->kind);
 }
 
 /* Appends to the unconsumed input. Returns the bytes read, or a negative errno. */
@@ -59,7 +60,7 @@ static ssize_t read_input(struct lines *lines, struct error *err)
 	lines->offset += count;
 	lines->stream.next_in = lines->input;
 	lines->stream.avail_in += (uInt)count;
-	return (uint64_t)lines->offset > MAX_TEXT_BYTES ? refuse_size(err) : count;
+	return (uint64_t)lines->offset > MAX_TEXT_BYTES ? refuse_size(lines, err) : count;
 }
 
 static int detect_format(struct lines *lines, struct error *err)
@@ -69,7 +70,7 @@ static int detect_format(struct lines *lines, struct error *err)
 
 	if (fstat(lines->file->fd, &status) == 0 && S_ISREG(status.st_mode)) {
 		if ((uint64_t)status.st_size > MAX_TEXT_BYTES)
-			return refuse_size(err);
+			return refuse_size(lines, err);
 		lines->file->is_seekable = true;
 	}
 	do
@@ -84,7 +85,7 @@ static int detect_format(struct lines *lines, struct error *err)
 	return 0;
 }
 
-struct lines *lines_open(const char *path, struct error *err)
+struct lines *lines_open(const char *path, const char *kind, struct error *err)
 {
 	int fd = text_file_open(path, err);
 
@@ -93,6 +94,7 @@ struct lines *lines_open(const char *path, struct error *err)
 
 	struct lines *lines = xcalloc(1, sizeof(*lines));
 
+	lines->kind = kind;
 	lines->file = xcalloc(1, sizeof(*lines->file));
 	*lines->file = (struct file){ .fd = fd, .ref_count = 1 };
 	lines->text = xcalloc(lines->capacity = 1, 1);
@@ -192,11 +194,10 @@ static int read_more(struct lines *lines, struct error *err)
 	lines->end += count;
 	lines->text_bytes += count;
 	if (lines->text_bytes > RATIO_EXEMPT_BYTES + MAX_RATIO * (uint64_t)lines->offset)
-		return error_set(
-			err, -EFBIG,
-			"it unpacks to more than %d times its size, which no recording does",
-			MAX_RATIO);
-	return lines->text_bytes > MAX_TEXT_BYTES ? refuse_size(err) : 0;
+		return error_set(err, -EFBIG,
+				 "it unpacks to more than %d times its size, which no %s does",
+				 MAX_RATIO, lines->kind);
+	return lines->text_bytes > MAX_TEXT_BYTES ? refuse_size(lines, err) : 0;
 }
 
 int lines_next(struct lines *lines, struct line *line, struct error *err)
@@ -209,9 +210,9 @@ int lines_next(struct lines *lines, struct line *line, struct error *err)
 		*line = (struct line){ text, newline ? (size_t)(newline - text) : length,
 				       !newline };
 		if (line->length > MAX_LINE_BYTES)
-			return error_set(err, -E2BIG,
-					 "line %zu is longer than the %s that a recording may have",
-					 lines->number + 1, format_size(MAX_LINE_BYTES).text);
+			return error_set(
+				err, -E2BIG, "line %zu is longer than the %s that a %s may have",
+				lines->number + 1, format_size(MAX_LINE_BYTES).text, lines->kind);
 		if (newline || (lines->has_ended && length)) {
 			lines->start += line->length + !line->is_unfinished;
 			lines->number++;

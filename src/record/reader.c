@@ -208,7 +208,7 @@ struct recording *recording_open(const char *path, struct error *err)
 	text_copy(recording->name, sizeof(recording->name),
 		  text_equal(path, "-") ? "standard input" : path);
 	recording->time_s = NAN;
-	recording->lines = lines_open(path, &cause);
+	recording->lines = lines_open(path, "recording", &cause);
 	if (recording->lines && read_header(recording, &cause) == 0)
 		return recording;
 	file_error(recording, &cause, err);

@@ -5,6 +5,7 @@
 #include "ssdtop/model/game.h"
 
 /* Each frame's time is the step in `elapsed`, so that the frames add up to the log's length.
+ * The first row only marks their start, since its own frame may span the program's.
  * `warning` is set to NULL, or to a sentence if only the log's end is missing. Errors name the file
  * and the cause. */
 int frame_log_read(struct arena *arena, const char *path, struct frame_log *log,
