@@ -289,3 +289,18 @@ char *text_stream_close(struct text_stream *stream, size_t *size)
 	*size = stream->size;
 	return stream->text;
 }
+
+char *text_escape_markup(const char *text)
+{
+	struct text_stream stream;
+	FILE *out = text_stream_open(&stream);
+	size_t size;
+
+	for (; *text; text++) {
+		if (strchr("&<>", *text))
+			fputs(*text == '&' ? "&amp;" : *text == '<' ? "&lt;" : "&gt;", out);
+		else
+			fputc(*text, out);
+	}
+	return text_stream_close(&stream, &size);
+}

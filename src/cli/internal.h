@@ -108,6 +108,49 @@ struct completion {
 
 void complete_print(const struct completion *line);
 
+/* live_file.c: a file that is replaced again and again, from another thread, as its drive may be
+ * the one that stalls. */
+
+typedef int live_file_guard(const void *argument, struct error *err);
+
+struct live_file {
+	struct output_file output;
+	live_file_guard *guard; /* or NULL; runs on that thread, and can refuse the first write */
+	const void *guard_argument;
+	struct live_write *write; /* in progress, or not yet reaped */
+	bool has_worked, is_failing;
+};
+
+/* Only while there is no `write`. This and live_file_finish() free `text`. */
+void live_file_start(struct live_file *file, char *text, size_t size);
+
+/* Reaps a write that has ended. Only a failure of the very first is an error. A later one may be
+ * transient, so it is reported on stderr, once. */
+int live_file_check(struct live_file *file, struct error *err);
+
+/* Waits for the write in progress, and then for this last one. */
+int live_file_finish(struct live_file *file, char *text, size_t size, int timeout_s,
+		     struct error *err);
+void live_file_close(struct live_file *file); /* never waits */
+
+/* notify.c: shows a desktop notification through notify-send, if that works, as the user who ran
+ * sudo. It takes at most 1.5 s, and prints nothing. `body` may be any text. */
+
+void notify_desktop(const char *title, const char *body);
+
+/* status_file.c: `record --status`. Each prints its own errors, and accepts a NULL file. */
+
+struct status_paths {
+	const char *status, *recording, *iolog; /* any may be NULL */
+	bool overwrites;
+};
+
+/* NULL without a path for it. `paths` must last until the program exits. Never blocks. */
+struct status_file *status_file_open(const struct status_paths *paths);
+void status_file_add(struct status_file *file, const struct machine *machine,
+		     const struct sample *sample);
+void status_file_close(struct status_file *file); /* writes that the recording has ended */
+
 /* options.c: parses and prints tables of options. */
 
 /* Stores the values of the options in `tables` (which ends with NULL) and moves the other words to

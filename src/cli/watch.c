@@ -2,9 +2,9 @@
 #include "internal.h"
 
 #include "ssdtop/base/memory.h"
-#include "ssdtop/base/task.h"
 #include "ssdtop/base/text.h"
 #include "ssdtop/export/prometheus.h"
+#include "ssdtop/export/status.h"
 #include "ssdtop/export/watch_output.h"
 #include "ssdtop/monitor/sampler.h"
 #include "ssdtop/monitor/selection.h"
@@ -20,99 +20,11 @@
 
 #define WRITE_TIMEOUT_S 20
 #define METRICS_FILE_EVERY_S 10
+#define BAR_LINE_EVERY_S 1
 
-struct metrics_write {
-	struct task *task; /* NULL: it was done without a thread */
-	struct output_file output;
-	char *text;
-	size_t size;
-	struct error err;
-};
+enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_PROMETHEUS, FORMAT_WAYBAR };
 
-/* The metrics file is written from another thread, as its drive may be the one that stalls. */
-struct metrics_file {
-	struct output_file output;
-	struct metrics_write *write; /* in progress, or not yet reaped */
-	bool has_worked, is_failing;
-};
-
-static void write_metrics(void *argument)
-{
-	struct metrics_write *write = argument;
-
-	output_file_write(&write->output, write->text, write->size, &write->err);
-}
-
-static void free_write(void *argument)
-{
-	struct metrics_write *write = argument;
-
-	free(write->text);
-	free(write);
-}
-
-static bool write_is_done(const struct metrics_write *write, int wait_s)
-{
-	return !write->task || task_wait(write->task, wait_s * 1000);
-}
-
-static void metrics_file_start(struct metrics_file *file, char *text, size_t size)
-{
-	struct metrics_write *write = file->write = xcalloc(1, sizeof(*write));
-
-	write->output = file->output;
-	write->text = text;
-	write->size = size;
-	write->task = task_start(write_metrics, write);
-	if (!write->task)
-		write_metrics(write);
-}
-
-/* Never waits. */
-static void metrics_file_close(struct metrics_file *file)
-{
-	if (file->write)
-		task_drop_or_release(file->write->task, free_write, file->write);
-	file->write = NULL;
-}
-
-/* Only a failure of the very first write is an error. A later one may be transient, so it is
- * reported on stderr, once. */
-static int metrics_file_check(struct metrics_file *file, struct error *err)
-{
-	if (!file->write || !write_is_done(file->write, 0))
-		return 0;
-	*err = file->write->err;
-	metrics_file_close(file);
-	if (err->code && !file->has_worked)
-		return err->code;
-	if (err->code && !file->is_failing)
-		command_failed(err);
-	file->is_failing = err->code != 0;
-	file->has_worked = true;
-	return 0;
-}
-
-static int metrics_file_finish(struct metrics_file *file, char *text, size_t size,
-			       struct error *err)
-{
-	if (!file->write || write_is_done(file->write, WRITE_TIMEOUT_S)) {
-		metrics_file_close(file);
-		metrics_file_start(file, text, size);
-		if (write_is_done(file->write, WRITE_TIMEOUT_S)) {
-			*err = file->write->err;
-			return err->code;
-		}
-	} else {
-		free(text);
-	}
-	return error_set(err, -ETIMEDOUT, "cannot write %.300s: its drive did not answer in %d s",
-			 file->output.path, WRITE_TIMEOUT_S);
-}
-
-enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_PROMETHEUS };
-
-static const char *const format_names[] = { "text", "json", "csv", "prometheus", NULL };
+static const char *const format_names[] = { "text", "json", "csv", "prometheus", "waybar", NULL };
 
 static void (*const printers[])(FILE *, const struct sample *, uint64_t) = {
 	[FORMAT_TEXT] = sample_print_text,
@@ -133,7 +45,7 @@ static const struct option_spec options[] = {
 	  .seconds = &settings.interval_s, .min = SAMPLER_MIN_INTERVAL_S,
 	  .max = SAMPLER_MAX_INTERVAL_S },
 	{ "count", "N", "stop after N samples", .count = &settings.count, .min = 1, .max = 1e12 },
-	{ "format", "FORMAT", "text (the default), json (in lines), csv or prometheus",
+	{ "format", "FORMAT", "text (the default), json, csv, prometheus or waybar",
 	  .choice = &settings.format, .choices = format_names },
 	{ "output", "FILE", "for prometheus: replace FILE every 10 s or --interval",
 	  .text = &settings.output_path },
@@ -154,8 +66,10 @@ struct watch_state {
 	uint64_t printed;
 	bool ended;
 	struct prometheus *metrics; /* NULL for the other formats */
-	struct metrics_file file;
+	struct live_file file;
 	double file_every_s, file_due_s, metrics_end_s;
+	struct status *bar; /* NULL for the other formats */
+	double bar_every_s, bar_due_s;
 };
 
 static int output_failed(struct error *err)
@@ -236,12 +150,34 @@ static void print_metrics(FILE *out, const struct watch_state *watch)
 	prometheus_print(out, watch->metrics, monitor_machine(watch->monitor), watch->sample);
 }
 
+static void print_bar_line(FILE *out, const struct watch_state *watch)
+{
+	status_print_waybar(out, watch->bar, monitor_machine(watch->monitor), watch->sample);
+}
+
+static double next_multiple_s(double now_s, double step_s)
+{
+	return (floor(now_s / step_s) + 1) * step_s;
+}
+
+static int publish_bar_line(struct watch_state *watch, struct error *err)
+{
+	double now_s = watch->sample->time_s + settings.interval_s / 2;
+
+	status_add(watch->bar, monitor_machine(watch->monitor), watch->sample);
+	if (now_s < watch->bar_due_s)
+		return 0;
+	watch->bar_due_s = next_multiple_s(now_s, watch->bar_every_s);
+	watch->printed++;
+	return print_with(watch, print_bar_line, err);
+}
+
 /* Two expositions in a row are not valid, so standard output gets only the last. */
 static int publish_metrics(struct watch_state *watch, struct error *err)
 {
 	double now_s = watch->sample->time_s + settings.interval_s / 2;
 	bool is_last = now_s >= watch->metrics_end_s;
-	int result = metrics_file_check(&watch->file, err);
+	int result = live_file_check(&watch->file, err);
 	size_t size;
 
 	prometheus_add(watch->metrics, monitor_machine(watch->monitor), watch->sample);
@@ -252,12 +188,12 @@ static int publish_metrics(struct watch_state *watch, struct error *err)
 	} else if (is_last) {
 		char *text = print_to_string(watch, print_metrics, &size);
 
-		result = metrics_file_finish(&watch->file, text, size, err);
+		result = live_file_finish(&watch->file, text, size, WRITE_TIMEOUT_S, err);
 	} else if (settings.output_path && !watch->file.write && now_s >= watch->file_due_s) {
 		char *text = print_to_string(watch, print_metrics, &size);
 
-		metrics_file_start(&watch->file, text, size);
-		watch->file_due_s = (floor(now_s / watch->file_every_s) + 1) * watch->file_every_s;
+		live_file_start(&watch->file, text, size);
+		watch->file_due_s = next_multiple_s(now_s, watch->file_every_s);
 	}
 	watch->ended |= is_last;
 	return result;
@@ -269,11 +205,13 @@ static int print_sample(struct watch_state *watch, struct error *err)
 
 	if (!sample)
 		return 0;
-	if (sample->tracing.state == TRACING_FAILED && !watch->printed)
+	if (sample->tracing.state == TRACING_FAILED && !watch->sample)
 		fprintf(stderr, "ssdtop: %s\n", sample->tracing.error);
 	if (watch->selection)
 		sample = selection_apply(watch->selection, monitor_machine(watch->monitor), sample);
 	watch->sample = sample;
+	if (watch->bar)
+		return publish_bar_line(watch, err);
 
 	int result =
 		watch->metrics ? publish_metrics(watch, err) : print_with(watch, print_latest, err);
@@ -327,10 +265,22 @@ static void start_metrics(struct watch_state *watch)
 	settings.count = 0;
 }
 
+/* For a bar too, --interval and --count are those of its lines. */
+static void start_bar(struct watch_state *watch)
+{
+	double every_s = settings.interval_s ?: BAR_LINE_EVERY_S;
+
+	watch->bar = status_new();
+	watch->bar_due_s = watch->bar_every_s = every_s;
+	settings.interval_s = every_s / ceil(every_s / SAMPLER_DEFAULT_INTERVAL_S);
+}
+
 static int start(struct watch_state *watch, char **devices, struct error *err)
 {
 	if (settings.format == FORMAT_PROMETHEUS)
 		start_metrics(watch);
+	if (settings.format == FORMAT_WAYBAR)
+		start_bar(watch);
 	if (!settings.output_path && fcntl(STDOUT_FILENO, F_GETFD) < 0)
 		return output_failed(err);
 	signals_ignore_failed_writes();
@@ -377,8 +327,9 @@ static int run(int argument_count, char **arguments)
 
 	bool failed = start(&watch, arguments, &err) < 0 || stream_samples(&watch, &err) < 0;
 
-	metrics_file_close(&watch.file);
+	live_file_close(&watch.file);
 	prometheus_free(watch.metrics);
+	status_free(watch.bar);
 	monitor_close(watch.monitor);
 	selection_free(watch.selection);
 	if (watch.signal_fd >= 0)
@@ -389,7 +340,8 @@ static int run(int argument_count, char **arguments)
 static void print_more_help(FILE *out)
 {
 	fputs("\nDEVICE is a drive, an array or a loop device, by name or by a path in /dev.\n"
-	      "A folder, a partition or a device-mapper device stands for the drives below it.\n",
+	      "A folder, a partition or a device-mapper device stands for the drives below it.\n"
+	      "json and waybar print a line for each interval; waybar's default is 1 s.\n",
 	      out);
 }
 

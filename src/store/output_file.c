@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -109,6 +110,27 @@ static bool is_only_metrics(char *text)
 	return true;
 }
 
+/* An overlay has no room for a signature, so the line is recognised by its form. */
+static bool starts_status(const char *head)
+{
+	static const char *const forms[] = {
+		OUTPUT_STATUS_STARTING "\n*",
+		OUTPUT_STATUS_ENDED "\n*",
+		"*@(B/s*|no reads|no figures) | @(no stall|*@(stall|wait) [0-9]*s @(now|* ago))\n*",
+	};
+
+	for (size_t i = 0; i < COUNT_OF(forms); i++) {
+		if (fnmatch(forms[i], head, FNM_EXTMATCH) == 0)
+			return true;
+	}
+	return false;
+}
+
+static bool is_one_line(char *text)
+{
+	return strcspn(text, "\n") + 1 == strlen(text);
+}
+
 static const struct kind {
 	const char *name;
 	bool (*matches_head)(const char *head);
@@ -127,6 +149,8 @@ static const struct kind {
 	[OUTPUT_CAPTURE] = { "a capture", starts_capture, checksum_matches,
 			     "the capture there has been changed; give another name, or "
 			     "--overwrite" },
+	[OUTPUT_STATUS] = { "a status line of ssdtop's", starts_status, is_one_line,
+			    "it exists, and holds more than ssdtop's status; give another name" },
 };
 
 struct old_file {
@@ -264,7 +288,8 @@ static int write_text(int fd, const void *content)
 	return write_all(fd, output->text, output->size);
 }
 
-/* Metrics skip fsync, as they are soon replaced, and are world-readable for their collector. */
+/* Metrics and status lines skip fsync, as they are soon replaced. Metrics are world-readable for
+ * their collector. */
 static int replace_file(const void *argument)
 {
 	const struct output *output = argument;
@@ -274,7 +299,7 @@ static int replace_file(const void *argument)
 		.content = output,
 		.mode = is_metrics ? 0644 : mode_of(output),
 		.ignores_umask = is_metrics || output->old,
-		.skips_sync = is_metrics,
+		.skips_sync = is_metrics || output->file->kind == OUTPUT_STATUS,
 	};
 	const char *name;
 

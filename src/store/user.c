@@ -122,6 +122,11 @@ const char *user_login(struct arena *arena)
 	return account->name;
 }
 
+uid_t user_sudo_uid(void)
+{
+	return user() == &self ? 0 : invoker.uid;
+}
+
 static bool is_within(const char *path, const char *dir)
 {
 	return dir[0] && text_starts_with(path, dir) && path[strlen(dir)] == '/';
@@ -224,6 +229,13 @@ void user_rights_end(void)
 	syscall(SET_UID, -1, self.uid, -1);
 	syscall(SET_GID, -1, self.gid, -1);
 	syscall(SET_GROUPS, self.group_count, self.groups);
+}
+
+bool user_drop_root(void)
+{
+	return user() == &self || (syscall(SET_GROUPS, invoker.group_count, invoker.groups) == 0 &&
+				   syscall(SET_GID, invoker.gid, invoker.gid, invoker.gid) == 0 &&
+				   syscall(SET_UID, invoker.uid, invoker.uid, invoker.uid) == 0);
 }
 
 int user_first_then_root(int (*create)(const void *), const void *argument)

@@ -69,7 +69,7 @@ def test_output_that_cannot_be_written_is_an_error(redirection, cause):
     (["--interval", "soon"], ["--interval", "soon"]),
     (["--count", "0"], ["--count"]),
     (["--count", "-1"], ["--count"]),
-    (["--format", "xml"], ["text, json, csv or prometheus"]),
+    (["--format", "xml"], ["text, json, csv, prometheus or waybar"]),
     (["--json", "--format", "csv"], ["--json", "--format csv"]),
 ])
 def test_wrong_usage(arguments, words):

@@ -13,6 +13,8 @@ SSDTOP = str(Path(os.environ.get("SSDTOP", ROOT / "build/ssdtop")).resolve())
 SCRATCH_HOME = tempfile.TemporaryDirectory(prefix="ssdtop-home-")
 atexit.register(SCRATCH_HOME.cleanup)
 os.environ["XDG_STATE_HOME"] = os.path.join(SCRATCH_HOME.name, "state")
+# Nor does a notification reach the desktop.
+os.environ["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={SCRATCH_HOME.name}/no-bus"
 
 
 def run(*arguments, prefix=(), timeout=120, **options):

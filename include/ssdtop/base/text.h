@@ -55,6 +55,9 @@ bool text_matches_any(const char *text, const char *const *patterns);
 
 int text_compare(const void *a, const void *b); /* for qsort, on an array of strings */
 
+/* With &, < and > as entities, for Pango and for desktop notifications. The caller frees it. */
+char *text_escape_markup(const char *text);
+
 /* Whether only ASCII may be shown: asked for, or the locale is not UTF-8. Set once at start. */
 void text_set_ascii(bool ascii);
 bool text_is_ascii(void);

@@ -6,12 +6,23 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum output_kind { OUTPUT_RECORDING, OUTPUT_IOLOG, OUTPUT_REPORT, OUTPUT_METRICS, OUTPUT_CAPTURE };
+enum output_kind {
+	OUTPUT_RECORDING,
+	OUTPUT_IOLOG,
+	OUTPUT_REPORT,
+	OUTPUT_METRICS,
+	OUTPUT_CAPTURE,
+	OUTPUT_STATUS,
+};
 
 /* How files of these kinds begin, in every version. */
 #define OUTPUT_HTML_START "<!DOCTYPE html>\n<html lang=\"en\" class=\"ssdtop-report\">\n"
 #define OUTPUT_MARKDOWN_START "# ssdtop report\n"
 #define OUTPUT_IOLOG_START "fio version 3 iolog\n"
+
+/* What a status file holds before the first sample and after the last. */
+#define OUTPUT_STATUS_STARTING "ssdtop: recording starts"
+#define OUTPUT_STATUS_ENDED "ssdtop: recording ended"
 
 /* Goes near the end of a report or a capture. output_file_write() replaces the zeros with the
  * file's CRC-32. */

@@ -5,12 +5,15 @@
 #include "ssdtop/base/memory.h"
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 enum user_dir { USER_CONFIG, USER_STATE };
 
 /* Each returns "" if unknown. */
 const char *user_home(void);
 const char *user_login(struct arena *arena); /* may block */
+
+uid_t user_sudo_uid(void); /* 0 unless under sudo */
 
 /* The path of `name` in ssdtop's XDG config or state directory. NULL if the user has no home. */
 const char *user_path(struct arena *arena, enum user_dir dir, const char *name);
@@ -31,6 +34,10 @@ const char *user_path_shown(struct arena *arena, const char *path);
  * files. */
 int user_rights_begin(struct error *err);
 void user_rights_end(void);
+
+/* Under sudo, takes the user's ids for good; false if that fails. For a child between fork and
+ * exec, whose parent has called user_sudo_uid(). */
+bool user_drop_root(void);
 
 /* Calls `create` as the user, so that they own the file, and again as root if permission is denied.
  * `create` returns a negative errno on failure. */
