@@ -23,7 +23,7 @@ $(BUILD)/sysfs-fuzzer: WRAPPED += probe_list_devices probe_pci_names udev_device
 	mnt_table_parse_file mnt_new_table_from_file ioctl
 
 $(patsubst %,$(BUILD)/%-fuzzer,capture tree remembered result recording): $(BUILD)/tests/fuzz/json_mutator.o
-$(patsubst %,$(BUILD)/%-fuzzer,counters iolog sysfs): $(BUILD)/tests/fuzz/number_mutator.o
+$(patsubst %,$(BUILD)/%-fuzzer,counters frame_log iolog sysfs): $(BUILD)/tests/fuzz/number_mutator.o
 
 # From an archive a fuzzer takes only what it calls, and has fewer counters to clear for each input.
 $(BUILD)/fuzzed.a: $(filter $(BUILD)/src/%,$(OBJECTS)) $(BUILD)/link-command

@@ -21,7 +21,11 @@
 #define SIZE_SAMPLE_ROWS 65536
 #define MAX_ELAPSED 1e16
 #define MAX_ROUNDING_MS 1.0
+#define MAX_EXACT_MS 0.2 /* nearly every row of a real log is within 0.1 */
 #define MIN_GAP_MS 40
+/* Between the sum of `frametime` and `elapsed`. Delays in logging cancel out, while a log_interval
+ * close to the frame time adds up. */
+#define MAX_DRIFT 0.003
 
 enum column { COLUMN_FPS, COLUMN_FRAMETIME, COLUMN_ELAPSED, COLUMN_COUNT };
 
@@ -39,7 +43,7 @@ struct row {
 
 /* How `frametime` compares with the steps in `elapsed`. They agree if each frame has its row. */
 struct agreement {
-	size_t row_count, matching_count;
+	size_t row_count, matching_count, exact_count;
 	size_t long_count, missed_long_count;
 	double frames_ms, steps_ms;
 	double last_frame_ms, last_step_ms;
@@ -135,7 +139,8 @@ static int count_rounded_digits(struct field_text field)
 	return 0;
 }
 
-static bool find_columns(struct parser *parser, const char *text, char separator)
+/* Returns a bit for each column that the line names. */
+static unsigned find_columns(struct parser *parser, const char *text, char separator)
 {
 	unsigned found = 0;
 
@@ -151,7 +156,7 @@ static bool find_columns(struct parser *parser, const char *text, char separator
 		if (field.length)
 			parser->field_count = index + 1;
 	}
-	return found == (1u << COLUMN_COUNT) - 1;
+	return found;
 }
 
 static const char *recognise_other_kind(const char *text)
@@ -166,8 +171,6 @@ static const char *recognise_other_kind(const char *text)
 	if (text_starts_with(text, "PK\3\4"))
 		return "it is a spreadsheet or a zip archive; give the .csv file that MangoHud "
 		       "wrote";
-	if (strstr(text, "cpu_load") && strstr(text, "elapsed"))
-		return "it lacks the column fps or frametime; MangoHud writes both from 0.6 on";
 	return NULL;
 }
 
@@ -182,10 +185,17 @@ static int refuse_kind(const struct parser *parser, struct error *err)
 static int read_header_line(struct parser *parser, const char *text, struct error *err)
 {
 	for (const char *separator = ",;\t"; *separator; separator++) {
-		if (find_columns(parser, text, *separator)) {
+		unsigned found = find_columns(parser, text, *separator);
+
+		if (__builtin_popcount(found) == COLUMN_COUNT) {
 			parser->separator = *separator;
 			return 0;
 		}
+		if (__builtin_popcount(found) == COLUMN_COUNT - 1)
+			return error_set(err, -EINVAL,
+					 "line %zu has no column %s; it is cut off, or not a log "
+					 "of MangoHud 0.6 or later",
+					 parser->line_number, column_names[__builtin_ctz(~found)]);
 	}
 	parser->has_text |= text[strspn(text, " \t")] != '\0';
 	parser->has_system_header |= text_starts_with(text, "os,cpu,gpu");
@@ -211,6 +221,7 @@ static void compare_with_step(struct agreement *agreement, double frame_ms, doub
 	}
 	agreement->row_count++;
 	agreement->matching_count += is_matching;
+	agreement->exact_count += fabs(frame_ms - step_ms) <= MAX_EXACT_MS;
 	agreement->frames_ms += frame_ms;
 	agreement->steps_ms += step_ms;
 	agreement->last_frame_ms = frame_ms;
@@ -233,7 +244,7 @@ static void add_frame(struct parser *parser, const struct row *row)
 		parser->lead_ms = elapsed_ms;
 		return;
 	}
-	if (step_ms <= 0)
+	if (!((float)step_ms > 0))
 		return;
 	if (!is_first_present)
 		compare_with_step(&parser->agreement, frame_ms, step_ms, row->line_number);
@@ -448,16 +459,19 @@ static int check_rounding(const struct parser *parser, struct error *err)
 }
 
 /* mangoapp gets its frame times from gamescope through a queue, so it may be late for any. */
-static int check_every_frame(const struct agreement *agreement, bool is_mangoapp, struct error *err)
+static int check_every_frame(const struct parser *parser, bool is_mangoapp, struct error *err)
 {
+	const struct agreement *agreement = &parser->agreement;
+	bool is_exact =
+		parser->rounded_digits || 4 * agreement->exact_count >= agreement->row_count;
 	bool do_most_match = 2 * agreement->matching_count >= agreement->row_count;
 	bool do_sums_match = fabs(agreement->frames_ms - agreement->steps_ms) <=
-			     0.03 * agreement->steps_ms + MIN_GAP_MS;
+			     MAX_DRIFT * agreement->steps_ms + MIN_GAP_MS;
 
 	if (do_most_match && agreement->gap_line_number && !is_mangoapp)
 		return error_set(err, -EINVAL, "rows are missing before line %zu",
 				 agreement->gap_line_number);
-	if (do_most_match && (is_mangoapp || do_sums_match) &&
+	if (do_most_match && (is_mangoapp || (is_exact && do_sums_match)) &&
 	    agreement->missed_long_count <= agreement->long_count)
 		return 0;
 	return error_set(
@@ -513,7 +527,7 @@ static int parse_file(struct parser *parser, const char *path, struct error *err
 		add_first_rows(parser);
 	return check_has_frames(parser, err)
 		       ?: check_rounding(parser, err)
-		       ?: check_every_frame(&parser->agreement,
+		       ?: check_every_frame(parser,
 					    text_starts_with(basename(path), "mangoapp_"), err);
 }
 

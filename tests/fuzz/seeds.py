@@ -10,7 +10,7 @@ from machines.firmware import add_cpu, add_smbios, structure
 from machines.pci import add_pci
 from machines.root import Root
 from machines.storage import Storage
-from support import machines
+from support import frame_logs, machines
 
 SAMPLES = Path(__file__).resolve().parents[1] / "samples"
 CAPTURES = sorted(SAMPLES.with_name("captures").iterdir())
@@ -93,6 +93,14 @@ def labels(_):
 
 def iolog(_):
     return [*samples("*.iolog"), b"fio version 2 iolog\na add\na read 1 4096\nb c write 0 9\n"]
+
+
+def frame_log(_):
+    old, new = (frame_logs.frame_log_text([16.7] * count + [180, 16.5], version)
+                for count, version in ((2, "0.6.8"), (16, "0.8")))
+    return [old.encode(), new.encode(), old.encode("utf-16"), gzip.compress(old.encode(), mtime=0),
+            old.replace(",", ";").replace(".", ",").replace("\n", "\r\n").encode(),
+            b'fps,frametime,elapsed\n50,20,1.23456E+11\n"62,5","16",1.23472E+11']
 
 
 def manifest(_):
@@ -215,5 +223,5 @@ def sysfs(top):
 
 
 TARGETS = {lay_out.__name__: lay_out for lay_out in (
-    boards, capture, counters, firmware, iolog, labels, manifest, recording, remembered, result,
-    sysfs, tree, words)}
+    boards, capture, counters, firmware, frame_log, iolog, labels, manifest, recording, remembered,
+    result, sysfs, tree, words)}
