@@ -33,6 +33,11 @@ double clock_boot_s(void)
 	return (double)read_ns(CLOCK_BOOTTIME) / NS_PER_S;
 }
 
+double clock_raw_s(void)
+{
+	return (double)read_ns(CLOCK_MONOTONIC_RAW) / NS_PER_S;
+}
+
 double clock_unix_s(void)
 {
 	return (double)read_ns(CLOCK_REALTIME) / NS_PER_S;

@@ -1,6 +1,7 @@
 #include "internal.h"
 
 #include "ssdtop/base/memory.h"
+#include "ssdtop/sys/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -64,7 +65,7 @@ static _Noreturn void run_sentinel(int fd)
 {
 	char signal_number;
 
-	prctl(PR_SET_NAME, "signal-witness"); /* so that `killall ssdtop` does not match it */
+	prctl(PR_SET_NAME, SENTINEL_NAME); /* so that `killall ssdtop` does not match it */
 	while (read(fd, &signal_number, 1) == 1) {
 		sigset_t set;
 

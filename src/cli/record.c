@@ -7,18 +7,22 @@
 #include "ssdtop/document/format.h"
 #include "ssdtop/history/summary.h"
 #include "ssdtop/monitor/sampler.h"
+#include "ssdtop/record/frame_log.h"
 #include "ssdtop/record/iolog_writer.h"
 #include "ssdtop/record/recordings_dir.h"
 #include "ssdtop/store/user.h"
+#include "ssdtop/sys/procfs.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define FINISH_TIMEOUT_MS 5000
@@ -36,6 +40,7 @@ struct record_job {
 	const char *iolog_path; /* or NULL */
 	uint64_t limit_bytes;   /* a new limit for the default directory, or 0 */
 	int stop_fd;            /* readable when it is time to stop */
+	int game_pid, game_fd;  /* 0 and -1, or the process to follow; with --pid, its pidfd */
 	/* NULL, or a command to release once sampling has begun. Then no failure ends the job. */
 	const struct child *child;
 };
@@ -47,7 +52,8 @@ struct record_loop {
 	struct summary summary;
 	struct recorder *recorder;  /* NULL once it has failed */
 	struct iolog_writer *iolog; /* the same */
-	bool has_failed, has_announced, is_done;
+	struct frame_log_hints hints;
+	bool is_following, has_failed, has_announced, is_done;
 };
 
 /* EPIPE is the normal way for a pipe to end. */
@@ -239,9 +245,10 @@ static void update_machine(struct record_loop *loop)
 
 static void wait_and_handle(struct record_loop *loop)
 {
-	enum { STOP, HOTPLUG, TIMER, RECORDING, IOLOG };
+	enum { STOP, GAME_END, HOTPLUG, TIMER, RECORDING, IOLOG };
 	struct pollfd fds[] = {
 		[STOP] = { loop->job->stop_fd, POLLIN, 0 },
+		[GAME_END] = { loop->job->game_fd, POLLIN, 0 },
 		[HOTPLUG] = { monitor_tree_fd(loop->monitor), POLLIN, 0 },
 		[TIMER] = { monitor_sample_fd(loop->monitor), POLLIN, 0 },
 		[RECORDING] = { loop->recorder
@@ -260,22 +267,60 @@ static void wait_and_handle(struct record_loop *loop)
 		finish_iolog(loop);
 	if (fds[HOTPLUG].revents)
 		update_machine(loop);
-	if (fds[STOP].revents) {
+
+	bool is_last = fds[STOP].revents || fds[GAME_END].revents;
+
+	if (is_last) {
+		if (loop->is_following)
+			loop->hints = monitor_stop_following(loop->monitor);
 		monitor_force_sample(loop->monitor);
 		loop->is_done = true;
 	}
-	if (fds[TIMER].revents || fds[STOP].revents)
+	if (fds[TIMER].revents || is_last)
 		take_sample(loop);
 	announce_path(loop);
 	report_deletions();
 }
 
+static void add_frame_log(struct record_loop *loop, const char *path)
+{
+	struct arena *arena = arena_new();
+	struct frame_log frames;
+	struct frame_run run;
+	const char *warning = NULL;
+	struct error err;
+
+	if (frame_log_read(arena, path, &frames, &warning, &err) < 0 ||
+	    game_log_place_frames(loop->summary.game_log, &frames, &run, &err) < 0) {
+		command_warn(err.text);
+	} else {
+		if (warning)
+			command_warn(warning);
+		run = game_log_add_frames(loop->summary.game_log, &run);
+		if (loop->recorder)
+			recorder_add_frames(loop->recorder, &run);
+	}
+	arena_free(arena);
+}
+
 static void record(struct record_loop *loop)
 {
+	loop->is_following = loop->job->game_pid &&
+			     monitor_follow(loop->monitor, loop->job->game_pid, loop->job->child);
+	if (loop->job->game_pid && !loop->is_following)
+		command_warn("not following the game: cannot start a thread");
 	summary_start(&loop->summary, loop->job->monitor.interval_s, MAX_LISTED_EVENTS);
 	start_files(loop);
 	while (!loop->is_done)
 		wait_and_handle(loop);
+
+	struct name_list frame_logs = loop->hints.programs.count
+					      ? frame_log_find(loop->arena, &loop->hints)
+					      : (struct name_list){ 0 };
+
+	for (size_t i = 0; i < frame_logs.count; i++)
+		add_frame_log(loop, frame_logs.names[i]);
+	summary_judge_game(&loop->summary);
 	if (loop->summary.sample_count) {
 		fputs("ssdtop: ", stderr);
 		summary_print(stderr, &loop->summary);
@@ -309,7 +354,8 @@ static int record_until_stopped(const struct record_job *job)
 	return loop.has_failed ? STATUS_FAILED : STATUS_DONE;
 }
 
-static struct record_job job = { .monitor.interval_s = SAMPLER_DEFAULT_INTERVAL_S };
+static struct record_job job = { .monitor.interval_s = SAMPLER_DEFAULT_INTERVAL_S, .game_fd = -1 };
+static uint64_t attached_pid;
 static bool waits_for_all;
 static char **command_argv;
 
@@ -328,10 +374,33 @@ static const struct option_spec options[] = {
 	  .bytes = &job.limit_bytes, .min = 1 * KIB, .max = 1 * TIB },
 	{ "names", .flag = &job.recorder.with_names,
 	  .help = "include serial numbers, and user and host names" },
+	{ "pid", "PID", "follow a game that is running, until it ends", .count = &attached_pid,
+	  .min = 1, .max = INT_MAX },
 	{ "wait-all", .flag = &waits_for_all,
 	  .help = "go on until all that COMMAND started has ended" },
 	{ 0 },
 };
+
+static int attach(int pid, struct error *err)
+{
+	int64_t owner = proc_owner(PROC_ROOT, pid);
+	struct io_bytes bytes;
+
+	job.game_pid = pid;
+	job.game_fd = (int)syscall(SYS_pidfd_open, pid, 0);
+	if (job.game_fd < 0 && owner < 0)
+		return error_set(err, -ESRCH, "there is no process %d", pid);
+	if (job.game_fd < 0)
+		return error_set(err, -errno, "cannot follow process %d: %s", pid,
+				 errno == EINVAL || errno == ENOENT ? "it is a thread of another"
+								    : strerror(errno));
+	if (poll(&(struct pollfd){ job.game_fd, POLLIN, 0 }, 1, 0) > 0)
+		return error_set(err, -ESRCH, "process %d has ended", pid);
+	if (owner != geteuid() && proc_read_io(PROC_ROOT, pid, PROC_FILES_CLOSED, &bytes) < 0)
+		return error_set(err, -EACCES,
+				 "process %d is another user's, so only root can follow it", pid);
+	return 0;
+}
 
 static int record_until_signal(void)
 {
@@ -342,6 +411,8 @@ static int record_until_signal(void)
 		if (fcntl(fd, F_GETFD) < 0)
 			open("/dev/null", O_RDONLY);
 	}
+	if (attached_pid && attach((int)attached_pid, &err) < 0)
+		return command_failed(&err);
 	signals_ignore_failed_writes();
 	job.stop_fd = signals_open_termination_fd();
 	if (job.stop_fd >= 0)
@@ -365,6 +436,7 @@ static int record_command_run(void)
 		    job.monitor.trace ? TRACED_START_TIMEOUT_MS : START_TIMEOUT_MS);
 	signals_ignore_failed_writes();
 	job.child = &child;
+	job.game_pid = child.pid;
 	job.stop_fd = eventfd(0, EFD_CLOEXEC);
 
 	struct task *task = job.stop_fd < 0 ? NULL : task_start(record_in_background, &job);
@@ -423,6 +495,8 @@ static int run(int argument_count, char **arguments)
 {
 	if (command_argv && !*command_argv)
 		return command_misused(&record_command, "a command must follow '--'");
+	if (command_argv && attached_pid)
+		return command_misused(&record_command, "give --pid or a command, not both");
 	if (text_equal(arguments[0], job.iolog_path))
 		return command_misused(&record_command, "give --iolog a file of its own");
 	if (argument_count && !command_argv)

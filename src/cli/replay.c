@@ -4,6 +4,7 @@
 #include "ssdtop/base/units.h"
 #include "ssdtop/document/format.h"
 #include "ssdtop/history/summary.h"
+#include "ssdtop/record/frame_log.h"
 #include "ssdtop/record/recordings_dir.h"
 #include "ssdtop/ui/screen.h"
 
@@ -11,8 +12,10 @@
 
 static struct screen_options screen;
 static bool as_json, as_summary;
+static const char *frames_path;
 
 static const struct option_spec options[] = {
+	{ "frames", "LOG", "judge the stutters in this MangoHud log", .text = &frames_path },
 	{ "summary", .flag = &as_summary, .help = "print the summary, as without a terminal" },
 	{ "json", .flag = &as_json, .help = "print the summary and every event as JSON" },
 	{ "no-color", .flag = &screen.no_color, .help = "use no colours (NO_COLOR does the same)" },
@@ -51,6 +54,8 @@ static int print_summary(struct recording *recording, struct error *err)
 	summary_start(&summary, recording_header(recording)->interval_s, SUMMARY_MAX_EVENTS);
 	while ((status = recording_next(recording, &sample, err)) > 0)
 		summary_add(&summary, recording_machine(recording), sample);
+	status = status ?: recording_add_frames(recording, summary.game_log, err);
+	summary_judge_game(&summary);
 	if (status == 0 && recording_error(recording))
 		fprintf(stderr, "ssdtop: the recording stops after %s: %s\n",
 			format_duration(summary.duration_s).text, recording_error(recording));
@@ -77,12 +82,21 @@ static bool can_be_shown(const struct recording *recording)
 	return false;
 }
 
-static int replay(const char *path, struct error *err)
+static int replay(struct arena *arena, const char *path, struct error *err)
 {
+	struct frame_log frames;
+	const char *warning = NULL;
+
+	if (frames_path && frame_log_read(arena, frames_path, &frames, &warning, err) < 0)
+		return err->code;
+	if (warning)
+		command_warn(warning);
 	screen.no_color |= command_color_is_forbidden();
 	screen.recording = recording_open(path, err);
 	if (!screen.recording)
 		return err->code;
+	if (frames_path)
+		recording_use_frames(screen.recording, &frames);
 
 	bool wants_screen =
 		!as_json && !as_summary && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
@@ -99,7 +113,7 @@ static int run(int argument_count, char **arguments)
 	struct arena *arena = arena_new();
 	struct error err;
 	const char *path = argument_count ? arguments[0] : recordings_latest(arena, &err);
-	bool failed = !path || replay(path, &err) < 0;
+	bool failed = !path || replay(arena, path, &err) < 0;
 
 	arena_free(arena);
 	return failed ? command_failed(&err) : STATUS_DONE;

@@ -312,6 +312,60 @@ void json_add_events(json_object *object, const char *key, struct event_list eve
 			     &events.items[i]);
 }
 
+/* A game. */
+
+static const char *const span_kind_names[SPAN_KIND_COUNT] = {
+	[SPAN_READ] = "read",           [SPAN_FAULT] = "fault",
+	[SPAN_WRITE] = "write",         [SPAN_CPU] = "cpu",
+	[SPAN_TIMER] = "timer",         [SPAN_LOCK] = "lock",
+	[SPAN_KERNEL] = "kernel",       [SPAN_UNSEEN_READS] = "unseen-reads",
+	[SPAN_UNWATCHED] = "unwatched",
+};
+
+static const struct field span_fields[] = {
+	{ WORD("kind", thread_span, kind, span_kind_names), .other_word = SPAN_KIND_COUNT },
+	{ REAL("started_s", thread_span, started_s, 3), SIGNED_TIME },
+	{ REAL("duration_ms", thread_span, duration_ms, 0), .max = MAX_TIME_S },
+	{ REAL("waited_ms", thread_span, waited_ms, 0), .max = MAX_TIME_S },
+	{ COUNT("tid", thread_span, tid), .max = INT_MAX, .is_rare = true },
+	{ CHARS("thread", thread_span, thread), .is_rare = true },
+	{ CHARS("device", thread_span, device), .is_rare = true },
+	{ BOOL("main", thread_span, is_main), .is_rare = true },
+	{ BOOL("loading", thread_span, is_loading), .is_rare = true },
+	{ BOOL("streaming", thread_span, is_streaming), .is_rare = true },
+	{ 0 },
+};
+
+static const struct field game_fields[] = {
+	{ PRESENCE(game_sample, is_followed) },
+	{ CHARS("name", game_sample, name) },
+	{ TEXTS("drives", game_sample, drives.names, drives.count), .max = MAX_GAME_DRIVES },
+	{ REAL("clock_offset_s", game_sample, clock_offset_s, 3), SIGNED_TIME,
+	  .missing_is_zero = true },
+	{ LIST("spans", game_sample, spans, span_count, span_fields), .max = MAX_LINE_ITEMS,
+	  .is_rare = true },
+	{ 0 },
+};
+
+static bool has_no_game(const void *owner)
+{
+	return !((const struct sample *)owner)->game.is_followed;
+}
+
+static void read_frames(struct field_reader *reader, const char *key, void *owner)
+{
+	struct frame_run *run = &((struct sample_line *)owner)->frames;
+	float *frames_ms = NULL;
+
+	(void)key;
+	for (json_read_array(&reader->json); json_read_item(&reader->json);) {
+		double frame_us = json_read_number(&reader->json, 0, MAX_TIME_S);
+
+		*ARENA_PUSH(reader->arena, frames_ms, run->count) = (float)fmax(frame_us / 1000, 0);
+	}
+	run->frames_ms = frames_ms;
+}
+
 /* Whole lines. */
 
 static const struct field total_fields[] = {
@@ -362,12 +416,18 @@ const struct field sample_fields[] = {
 	{ LIST("processes", sample, processes.items, processes.count, process_fields),
 	  .max = MAX_LINE_ITEMS },
 	{ BOOL("other_users_hidden", sample, processes.others_hidden) },
+	{ OBJECT("game", sample, game, game_fields), .only = FORM_COMPACT,
+	  .is_redundant = has_no_game },
 	/* A recording's other lines, which the recorder writes. */
 	{ CHARS("kind", sample_line, kind), .is_read_only = true },
 	{ VERSION("version", version), .is_read_only = true },
 	{ REAL("started_unix_s", sample_line, started_unix_s, 3), .max = MAX_TIME_S,
 	  .is_read_only = true },
 	{ CUSTOM("tree", NULL, locate_tree), .is_read_only = true },
+	{ REAL("started_s", sample_line, frames.started_s, 4), SIGNED_TIME, .is_read_only = true },
+	{ REAL("uncertainty_s", sample_line, frames.uncertainty_s, 3), .max = MAX_TIME_S,
+	  .missing_is_zero = true, .is_read_only = true },
+	{ CUSTOM("frames_us", NULL, read_frames), .is_read_only = true },
 	{ 0 },
 };
 

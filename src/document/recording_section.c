@@ -353,6 +353,8 @@ int document_add_recording(struct document *document, struct recording *recordin
 	summary_start(&digest.summary, interval_s, SUMMARY_MAX_EVENTS);
 	while ((status = recording_next(recording, &sample, err)) > 0)
 		add_sample(&digest, recording_machine(recording), sample);
+	status = status ?: recording_add_frames(recording, digest.summary.game_log, err);
+	summary_judge_game(&digest.summary);
 	status = status ?: finish_digest(&digest, recording, err);
 	history_free(digest.history);
 	summary_release(&digest.summary);

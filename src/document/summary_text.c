@@ -89,7 +89,7 @@ static const char *format_slowed(struct arena *arena, const struct summary *summ
 							counts[kind], event_kind_name(kind),
 							counts[kind] > 1 ? "s" : ""));
 	}
-	return list;
+	return *list ? list : "the game had to wait for it";
 }
 
 /* Empty if every drive was watched all the time. */
@@ -227,6 +227,8 @@ void summary_print(FILE *out, const struct summary *summary)
 {
 	struct arena *arena = arena_new();
 
+	if (summary->game)
+		game_print(out, summary->game);
 	text_print(out, format_summary_verdict(arena, summary), 0);
 	fputc('\n', out);
 	print_events(out, arena, summary->events);
@@ -305,5 +307,6 @@ void summary_add_json(json_object *document, const struct summary *summary)
 			       event_log_totals(summary->events)->counts[kind]);
 	add_events(document, summary->events, false);
 	add_events(document, summary->events, true);
+	game_add_json(document, summary->game);
 	arena_free(arena);
 }

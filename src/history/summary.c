@@ -20,12 +20,16 @@ void summary_start(struct summary *summary, double interval_s, size_t max_events
 				     .written_bytes = NAN,
 				     .peak_read_bytes_per_s = NAN,
 				     .peak_write_bytes_per_s = NAN,
-				     .events = event_log_new(max_events) };
+				     .events = event_log_new(max_events),
+				     .game_log = game_log_new(),
+				     .arena = arena_new() };
 }
 
 void summary_release(struct summary *summary)
 {
 	event_log_free(summary->events);
+	game_log_free(summary->game_log);
+	arena_free(summary->arena);
 	free(summary->devices);
 }
 
@@ -160,6 +164,12 @@ void summary_add(struct summary *summary, const struct machine *machine,
 	if (!has_peaks)
 		raise_peaks_to_means(summary);
 	event_log_add(summary->events, sample);
+	game_log_add(summary->game_log, machine, sample);
+}
+
+void summary_judge_game(struct summary *summary)
+{
+	summary->game = game_log_report(summary->arena, summary->game_log);
 }
 
 const struct device_summary *summary_busiest(const struct summary *summary)
@@ -198,6 +208,8 @@ enum summary_verdict summary_verdict(const struct summary *summary)
 		if (counts[kind] && event_is_slowdown(kind))
 			return SUMMARY_SLOWED;
 	}
+	if (summary->game && summary->game->worst)
+		return SUMMARY_SLOWED;
 	if (summary->duration_s < SUMMARY_MIN_S)
 		return SUMMARY_UNKNOWN;
 	if (summary_busiest(summary))

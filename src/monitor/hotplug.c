@@ -17,6 +17,7 @@
 #include <poll.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -44,10 +45,12 @@ struct hotplug {
 	struct task *task;
 	int ready_fd;
 	_Atomic(struct machine *) pending;
+	_Atomic(char *) included; /* names with blanks between them, until the next scan */
 	struct pollfd sources[SOURCE_COUNT];
 	/* The rest belongs to the thread, which may outlive the caller's options. */
 	struct arena *arena;
 	struct discovery_options options;
+	struct name_list named;
 	struct udev *udev;
 	struct udev_monitor *monitor;
 	struct facts *facts;
@@ -119,8 +122,22 @@ static struct machine *build_machine(struct hotplug *hotplug)
 	return machine;
 }
 
+static void add_named(struct hotplug *hotplug, const char *name)
+{
+	struct name_list *named = &hotplug->named;
+
+	name_list_add(hotplug->arena, named, name);
+	hotplug->options.named = arena_alloc(hotplug->arena, (named->count + 1) * sizeof(char *));
+	memcpy((void *)hotplug->options.named, (void *)named->names, named->count * sizeof(char *));
+}
+
 static struct machine *scan(struct hotplug *hotplug)
 {
+	char *included = atomic_exchange(&hotplug->included, NULL);
+
+	for (char *rest = included, *name; (name = strsep(&rest, " ")) && *name;)
+		add_named(hotplug, name);
+	free(included);
 	hotplug->fingerprint = take_fingerprint(hotplug); /* first, so that no change is missed */
 	hotplug->mounts_fingerprint = probe_mounts_fingerprint();
 
@@ -272,17 +289,6 @@ static int open_monitor(struct hotplug *hotplug)
 	return hotplug->monitor ? udev_monitor_get_fd(hotplug->monitor) : -1;
 }
 
-static void copy_options(struct hotplug *hotplug, const struct discovery_options *options)
-{
-	struct name_list named = { 0 };
-
-	for (const char *const *name = options->named; name && *name; name++)
-		name_list_add(hotplug->arena, &named, *name);
-	*ARENA_PUSH(hotplug->arena, named.names, named.count) = NULL;
-	hotplug->options = *options;
-	hotplug->options.named = named.names;
-}
-
 static void release(void *argument)
 {
 	struct hotplug *hotplug = argument;
@@ -298,6 +304,7 @@ static void release(void *argument)
 	udev_monitor_unref(hotplug->monitor);
 	udev_unref(hotplug->udev);
 	machine_free(atomic_load(&hotplug->pending));
+	free(atomic_load(&hotplug->included));
 	machine_free(hotplug->first);
 	facts_free(hotplug->facts);
 	arena_free(hotplug->arena);
@@ -312,7 +319,10 @@ struct hotplug *hotplug_open(const struct discovery_options *options, struct mac
 	int refresh_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
 	hotplug->arena = arena_new();
-	copy_options(hotplug, options);
+	hotplug->options = *options;
+	hotplug->options.named = NULL;
+	for (const char *const *name = options->named; name && *name; name++)
+		add_named(hotplug, *name);
 	hotplug->ready_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	hotplug->sources[SOURCE_STOP] = (struct pollfd){ .fd = stop_fd, .events = POLLIN };
 	hotplug->sources[SOURCE_REFRESH] = (struct pollfd){ .fd = refresh_fd, .events = POLLIN };
@@ -347,6 +357,18 @@ void hotplug_close(struct hotplug *hotplug)
 void hotplug_refresh(struct hotplug *hotplug)
 {
 	eventfd_write(hotplug->sources[SOURCE_REFRESH].fd, 1);
+}
+
+void hotplug_include(struct hotplug *hotplug, struct name_list names)
+{
+	struct text_stream stream;
+	FILE *out = text_stream_open(&stream);
+	size_t size;
+
+	for (size_t i = 0; i < names.count; i++)
+		fprintf(out, "%s ", names.names[i]);
+	free(atomic_exchange(&hotplug->included, text_stream_close(&stream, &size)));
+	hotplug_refresh(hotplug);
 }
 
 int hotplug_fd(const struct hotplug *hotplug)

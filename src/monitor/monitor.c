@@ -2,6 +2,7 @@
 #include "ssdtop/sys/sysfile.h"
 
 #include "events/internal.h"
+#include "game/internal.h"
 #include "processes/internal.h"
 #include "ssdtop/advice/advice.h"
 #include "ssdtop/monitor/health.h"
@@ -22,6 +23,8 @@ struct monitor {
 	struct process_merge merged_processes;
 	struct detector *detector;
 	struct health *health;
+	struct follower *follower; /* NULL without a game */
+	size_t game_drive_count;
 	const struct sample *latest;
 	uint64_t health_stamp; /* identifies the health findings in `machine` */
 };
@@ -66,6 +69,7 @@ void monitor_close(struct monitor *monitor)
 {
 	if (!monitor)
 		return;
+	follower_free(monitor->follower);
 	detector_free(monitor->detector);
 	process_watcher_free(monitor->processes);
 	tracer_stop(monitor->tracer);
@@ -96,6 +100,8 @@ bool monitor_update_machine(struct monitor *monitor)
 	sampler_set_machine(monitor->sampler, newer);
 	if (monitor->tracer)
 		tracer_set_machine(monitor->tracer, newer);
+	if (monitor->follower)
+		follower_set_machine(monitor->follower, newer);
 	detector_set_machine(monitor->detector, newer);
 	health_set_machine(monitor->health, newer);
 	monitor->health_stamp = 0;
@@ -132,6 +138,18 @@ struct tracer *monitor_tracer(const struct monitor *monitor)
 	return monitor->tracer;
 }
 
+bool monitor_follow(struct monitor *monitor, int pid, bool has_orphans)
+{
+	monitor->follower = follower_start(pid, has_orphans, monitor->machine,
+					   sampler_time_s(monitor->sampler));
+	return monitor->follower;
+}
+
+struct frame_log_hints monitor_stop_following(struct monitor *monitor)
+{
+	return follower_stop(monitor->follower);
+}
+
 void monitor_force_sample(struct monitor *monitor)
 {
 	sampler_force_sample(monitor->sampler);
@@ -163,6 +181,22 @@ static void add_tracing(struct monitor *monitor, struct sample *sample)
 				      sample->processes);
 }
 
+/* A game's drive is watched even if it is of a kind that is not shown unasked. */
+static void add_game(struct monitor *monitor, struct sample *sample)
+{
+	sample->game = follower_take(monitor->follower, sampler_time_s(monitor->sampler));
+
+	struct name_list drives = sample->game.drives;
+
+	for (size_t i = 0; drives.count != monitor->game_drive_count && i < drives.count; i++) {
+		if (!machine_drive(monitor->machine, drives.names[i])) {
+			hotplug_include(monitor->hotplug, drives);
+			break;
+		}
+	}
+	monitor->game_drive_count = drives.count;
+}
+
 struct sample *monitor_take(struct monitor *monitor)
 {
 	struct sample *sample = sampler_take(monitor->sampler);
@@ -176,6 +210,8 @@ struct sample *monitor_take(struct monitor *monitor)
 	    advice_health_stamp(monitor->machine, sample) != monitor->health_stamp)
 		hotplug_refresh(monitor->hotplug);
 	add_tracing(monitor, sample);
+	if (monitor->follower)
+		add_game(monitor, sample);
 	detector_update(monitor->detector, sample); /* last, as it reads all the rest */
 	return sample;
 }

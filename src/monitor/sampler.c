@@ -270,6 +270,11 @@ static double poll_counters(struct sampler *sampler, double before_s, bool is_be
 	return after_s;
 }
 
+double sampler_time_s(const struct sampler *sampler)
+{
+	return clock_boot_s() - sampler->start_boot_s;
+}
+
 void sampler_force_sample(struct sampler *sampler)
 {
 	sampler->is_sample_forced = true;

@@ -122,3 +122,23 @@ int locate_path(struct arena *arena, const char *path, struct location *out, str
 	mount_table_close(table);
 	return 0;
 }
+
+struct name_list locate_filesystem(struct arena *arena, dev_t number)
+{
+	struct mount_table *table = mount_table_read(arena, NULL);
+	const char *by_number = block_by_number(arena, number);
+	struct name_list devices = { 0 };
+
+	for (size_t i = 0; i < table->count && !devices.count; i++) {
+		if (mnt_fs_get_devno(table->entries[i].fs) == number)
+			devices = devices_of(table, mount_sources(table, &table->entries[i]));
+	}
+	/* It may be mounted only in a container. */
+	if (!devices.count && by_number)
+		name_list_add(arena, &devices, by_number);
+
+	struct name_list drives = drives_below(table, devices);
+
+	mount_table_close(table);
+	return drives;
+}

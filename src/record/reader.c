@@ -12,6 +12,7 @@
 #include <string.h>
 
 #define MAX_LINES_WITHOUT_SAMPLE 100
+#define MAX_FRAME_LINES 4096
 #define MAX_TRACED_REQUESTS 5e13 /* each takes a little memory in a replay */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define CUT_OFF "it is cut off"
@@ -33,6 +34,10 @@ struct recording {
 	double time_s;    /* of the last sample; NAN before the first */
 	double intervals; /* that the samples have covered */
 	double traced_requests;
+	struct arena *frames_arena; /* NULL in a copy */
+	struct frame_run *runs;
+	size_t run_count, frame_count, frame_line_count;
+	const struct frame_log *given_frames; /* or NULL */
 	bool has_ended;
 	char error[80];
 };
@@ -208,6 +213,7 @@ struct recording *recording_open(const char *path, struct error *err)
 	text_copy(recording->name, sizeof(recording->name),
 		  text_equal(path, "-") ? "standard input" : path);
 	recording->time_s = NAN;
+	recording->frames_arena = arena_new();
 	recording->lines = lines_open(path, "recording", &cause);
 	if (recording->lines && read_header(recording, &cause) == 0)
 		return recording;
@@ -223,6 +229,7 @@ void recording_close(struct recording *recording)
 	lines_close(recording->lines);
 	decoder_release(&recording->decoder);
 	unref_tree(recording->tree);
+	arena_free(recording->frames_arena);
 	free(recording);
 }
 
@@ -239,6 +246,9 @@ struct recording *recording_copy(const struct recording *recording)
 	copy->lines = lines;
 	copy->decoder = decoder_copy(&recording->decoder);
 	copy->tree->ref_count++;
+	copy->frames_arena = NULL;
+	copy->run_count = 0;
+	copy->given_frames = NULL;
 	return copy;
 }
 
@@ -287,6 +297,43 @@ static int accept_sample(struct recording *recording, struct error *err)
 		       : 1;
 }
 
+static int keep_frames(struct recording *recording, struct error *err)
+{
+	struct frame_run run = recording->decoder.line.frames;
+
+	if (isnan(run.started_s) || !run.count)
+		return refuse_line(recording, "lacks started_s or frames_us", err);
+	recording->frame_count += run.count;
+	if (recording->frame_count > MAX_FRAMES || ++recording->frame_line_count > MAX_FRAME_LINES)
+		return refuse_line(recording,
+				   "is past the limit of 16 million frames in 4096 lines", err);
+	if (!recording->frames_arena)
+		return 0;
+	run.frames_ms = ARENA_COPY(recording->frames_arena, run.frames_ms, run.count);
+	*ARENA_PUSH(recording->frames_arena, recording->runs, recording->run_count) = run;
+	return 0;
+}
+
+void recording_use_frames(struct recording *recording, const struct frame_log *frames)
+{
+	recording->given_frames = frames;
+}
+
+int recording_add_frames(const struct recording *recording, struct game_log *log, struct error *err)
+{
+	struct frame_run given;
+
+	if (!recording->given_frames) {
+		for (size_t i = 0; i < recording->run_count; i++)
+			game_log_add_frames(log, &recording->runs[i]);
+		return 0;
+	}
+	if (game_log_place_frames(log, recording->given_frames, &given, err) < 0)
+		return err->code;
+	game_log_add_frames(log, &given);
+	return 0;
+}
+
 static int stop(struct recording *recording, const char *error)
 {
 	recording->has_ended = true;
@@ -333,6 +380,9 @@ static int read_next_sample(struct recording *recording, struct error *err)
 			return accept_sample(recording, err);
 		if (text_equal(decoded->kind, "tree") && read_tree(recording, err) < 0)
 			return err->code;
+		if (text_equal(decoded->kind, "frames") && keep_frames(recording, err) < 0)
+			return err->code;
+		lines_left += text_equal(decoded->kind, "frames");
 		has_end_line = text_equal(decoded->kind, "end");
 	}
 	return result < 0 ? result : stop_at_end(recording, has_end_line);

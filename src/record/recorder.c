@@ -18,6 +18,8 @@
 #define MAX_WAITING_BYTES (8 * MIB)
 /* A RAID rebuild changes the tree every few seconds; such changes are written this rarely. */
 #define MINOR_CHANGE_S 60
+#define FRAMES_PER_LINE (1 << 18)
+#define FRAME_STEP_US 10
 
 struct recorder {
 	struct recorder_options options;
@@ -250,6 +252,32 @@ void recorder_add_history(struct recorder *recorder, const struct history *histo
 			  const struct machine *machine, const struct sample *latest)
 {
 	history_export(history, machine, latest, add_exported, recorder);
+}
+
+/* Each frame's end is rounded, not its length, so that the errors do not add up. */
+void recorder_add_frames(struct recorder *recorder, const struct frame_run *run)
+{
+	double exact_us = 0;
+	int64_t written_us = 0;
+
+	for (size_t first = 0; first < run->count; first += FRAMES_PER_LINE) {
+		json_object *line = line_of_kind("frames");
+
+		json_add_real(line, "started_s", run->started_s + (double)written_us / 1e6, 4);
+		json_add_real(line, "uncertainty_s", run->uncertainty_s, 3);
+
+		json_object *frames = json_add_array(line, "frames_us");
+
+		for (size_t i = first; i < run->count && i < first + FRAMES_PER_LINE; i++) {
+			exact_us += run->frames_ms[i] * 1000.0;
+
+			int64_t until_us = llround(exact_us / FRAME_STEP_US) * FRAME_STEP_US;
+
+			json_object_array_add(frames, json_object_new_int64(until_us - written_us));
+			written_us = until_us;
+		}
+		write_line(recorder, line);
+	}
 }
 
 uint64_t recorder_dropped(const struct recorder *recorder)

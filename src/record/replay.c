@@ -40,6 +40,9 @@ struct replay {
 	char error[96];
 	struct history *history;
 	struct usage *usage;
+	struct arena *arena;
+	struct game_log *game_log;
+	const struct game_report *game;
 
 	struct seek_point index[MAX_SEEK_POINTS];
 	int index_count;
@@ -255,19 +258,23 @@ struct replay *replay_open(struct recording *recording, struct error *err)
 	replay->interval_s = recording_header(recording)->interval_s;
 	replay->history = new_history(replay, SUMMARY_MAX_EVENTS);
 	replay->usage = usage_new();
+	replay->arena = arena_new();
+	replay->game_log = game_log_new();
 	replay->gap_samples = FIRST_GAP_SAMPLES;
 	index_if_due(replay, recording);
 	while ((status = recording_next(recording, &sample, err)) > 0) {
 		history_add(replay->history, sample);
 		usage_add(replay->usage, recording_machine(recording), sample);
+		game_log_add(replay->game_log, recording_machine(recording), sample);
 		replay->sample_count++;
 		index_if_due(replay, recording);
 	}
-	if (status < 0) {
+	if (status < 0 || recording_add_frames(recording, replay->game_log, err) < 0) {
 		replay_close(replay);
 		return NULL;
 	}
 	text_copy(replay->error, sizeof(replay->error), recording_error(recording));
+	replay->game = game_log_report(replay->arena, replay->game_log);
 	history_set_detail(replay->history, NULL, false);
 	restore_point(replay, &replay->index[0]);
 	return replay;
@@ -281,6 +288,8 @@ void replay_close(struct replay *replay)
 	recording_close(replay->cursor.reader);
 	for (int i = 0; i < replay->index_count; i++)
 		release_point(&replay->index[i]);
+	game_log_free(replay->game_log);
+	arena_free(replay->arena);
 	usage_free(replay->usage);
 	history_free(replay->history);
 	free(replay);
@@ -304,6 +313,16 @@ struct history *replay_history(const struct replay *replay)
 struct usage *replay_usage(const struct replay *replay)
 {
 	return replay->usage;
+}
+
+const struct game_log *replay_game_log(const struct replay *replay)
+{
+	return replay->game_log;
+}
+
+const struct game_report *replay_game(const struct replay *replay)
+{
+	return replay->game;
 }
 
 const struct sample *replay_sample(const struct replay *replay)

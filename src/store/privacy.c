@@ -356,6 +356,18 @@ static struct event_list hide_events(struct arena *arena, struct privacy *privac
 	return (struct event_list){ events, list.count };
 }
 
+static void hide_game(struct arena *arena, const struct privacy *privacy, struct game_sample *game)
+{
+	struct thread_span *spans = ARENA_COPY(arena, game->spans, game->span_count);
+
+	HIDE(arena, privacy, ORIGIN_USER, game->name);
+	for (size_t i = 0; i < game->span_count; i++) {
+		HIDE(arena, privacy, ORIGIN_USER, spans[i].thread);
+		HIDE(arena, privacy, ORIGIN_DEVICE, spans[i].device);
+	}
+	game->spans = spans;
+}
+
 const struct sample *privacy_hide_sample(struct arena *arena, struct privacy *privacy,
 					 const struct sample *sample)
 {
@@ -370,6 +382,8 @@ const struct sample *privacy_hide_sample(struct arena *arena, struct privacy *pr
 	for (size_t i = 0; i < sample->processes.count; i++)
 		hide_process(arena, privacy, &processes[i]);
 	copy->processes.items = processes;
+	if (sample->game.is_followed)
+		hide_game(arena, privacy, &copy->game);
 	copy->ended = hide_events(arena, privacy, sample->ended);
 	copy->ongoing = hide_events(arena, privacy, sample->ongoing);
 	return copy;

@@ -9,8 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
+#define MAX_STRINGS_BYTES (128 << 10)
 #define KERNEL_THREAD_FLAG 0x00200000 /* PF_KTHREAD */
 
 /* Of /proc/PID/stat, as proc(5) numbers them. */
@@ -19,7 +21,10 @@ enum {
 	FIELD_PARENT = 4,
 	FIELD_FLAGS = 9,
 	FIELD_CHILD_MINOR_FAULTS = 11,
+	FIELD_MAJOR_FAULTS = 12,
 	FIELD_CHILD_MAJOR_FAULTS = 13,
+	FIELD_USER_TICKS = 14,
+	FIELD_SYSTEM_TICKS = 15,
 	FIELD_CHILD_USER_TICKS = 16,
 	FIELD_CHILD_SYSTEM_TICKS = 17,
 	FIELD_START_TICKS = 22,
@@ -112,6 +117,7 @@ int proc_read_io(const char *root, int pid, struct proc_files files, struct io_b
 			sysfile_parse_key(text, "\nwrite_bytes:", &bytes->written) &&
 			sysfile_parse_key(text, "\ncancelled_write_bytes:", &bytes->cancelled);
 
+	sysfile_parse_key(text, "\nsyscr:", &bytes->read_calls);
 	return is_whole ? 0 : -EINVAL;
 }
 
@@ -126,6 +132,7 @@ int proc_read_stat(const char *root, int pid, struct proc_files files, struct pr
 	if (failure || !name || !next || next < name)
 		return failure ?: -EINVAL;
 	*next++ = '\0';
+	stat->state = next[*next == ' '];
 	for (int field = FIELD_STATE; field <= FIELD_START_TICKS; field++) {
 		next = strchr(next, ' ');
 		if (!next)
@@ -135,6 +142,8 @@ int proc_read_stat(const char *root, int pid, struct proc_files files, struct pr
 	text_copy(stat->name, sizeof(stat->name), name + 1);
 	stat->parent_pid = (int)fields[FIELD_PARENT];
 	stat->start_ticks = fields[FIELD_START_TICKS];
+	stat->cpu_ticks = fields[FIELD_USER_TICKS] + fields[FIELD_SYSTEM_TICKS];
+	stat->major_faults = fields[FIELD_MAJOR_FAULTS];
 	stat->is_kernel_thread = fields[FIELD_FLAGS] & KERNEL_THREAD_FLAG;
 	stat->reaped_mark = fields[FIELD_CHILD_MINOR_FAULTS] + fields[FIELD_CHILD_MAJOR_FAULTS] +
 			    fields[FIELD_CHILD_USER_TICKS] + fields[FIELD_CHILD_SYSTEM_TICKS];
@@ -148,6 +157,156 @@ int64_t proc_owner(const char *root, int pid)
 
 	snprintf(path, sizeof(path), "%s/%d", root, pid);
 	return stat(path, &status) == 0 ? (int64_t)status.st_uid : -1;
+}
+
+static const char *pid_dir(struct arena *arena, const char *root, int pid)
+{
+	return arena_printf(arena, "%s/%d", root, pid);
+}
+
+struct name_list proc_read_strings(struct arena *arena, const char *root, int pid, const char *name)
+{
+	char *text = xcalloc(MAX_STRINGS_BYTES + 1, 1);
+	ssize_t size = sysfile_bytes(pid_dir(arena, root, pid), name, text, MAX_STRINGS_BYTES);
+	struct name_list strings = { 0 };
+
+	for (ssize_t at = 0; at < size; at += (ssize_t)strlen(text + at) + 1)
+		*ARENA_PUSH(arena, strings.names, strings.count) = arena_strdup(arena, text + at);
+	free(text);
+	return strings;
+}
+
+const char *proc_read_link(struct arena *arena, const char *root, int pid, const char *name)
+{
+	char target[PATH_MAX];
+	ssize_t length =
+		readlink(arena_printf(arena, "%s/%d/%s", root, pid, name), target, sizeof(target));
+
+	return length > 0 ? arena_printf(arena, "%.*s", (int)length, target) : NULL;
+}
+
+const char *proc_path_within(struct arena *arena, const char *root, int pid, const char *path)
+{
+	return arena_printf(arena, "%s/%d/root%s", root, pid, path);
+}
+
+struct file_walk {
+	struct arena *arena;
+	const char *root;
+	int pid;
+	void (*visit)(void *context, const struct proc_file *file);
+	void *context;
+	struct mount_number {
+		uint64_t id;
+		dev_t filesystem;
+	} * mounts;
+	size_t mount_count;
+};
+
+/* "MAJOR:MINOR" in the line's blank-separated field `index`, from 0. */
+static dev_t parse_device_field(const char *line, int index, int base)
+{
+	char *end;
+
+	while (line && index--)
+		line = strchr(line + 1, ' ');
+	if (!line)
+		return 0;
+
+	unsigned major_number = (unsigned)strtoul(line, &end, base);
+
+	return *end == ':' ? makedev(major_number, (unsigned)strtoul(end + 1, NULL, base)) : 0;
+}
+
+static bool add_mount_number(void *context, char *line)
+{
+	struct file_walk *walk = context;
+
+	*ARENA_PUSH(walk->arena, walk->mounts, walk->mount_count) =
+		(struct mount_number){ strtoull(line, NULL, 10), parse_device_field(line, 2, 10) };
+	return true;
+}
+
+static void visit_descriptor(void *context, int fd)
+{
+	struct file_walk *walk = context;
+	struct arena *arena = walk->arena;
+	struct proc_file file = { .path = proc_read_link(arena, walk->root, walk->pid,
+							 arena_printf(arena, "fd/%d", fd)) };
+	char info[128];
+	uint64_t mount_id;
+
+	if (!text_starts_with(file.path, "/") ||
+	    read_pid_file(walk->root, walk->pid, arena_printf(arena, "fdinfo/%d", fd), -1, info,
+			  sizeof(info)) < 0 ||
+	    !sysfile_parse_key(info, "\nmnt_id:", &mount_id))
+		return;
+	for (size_t i = 0; i < walk->mount_count; i++) {
+		if (walk->mounts[i].id == mount_id)
+			file.filesystem = walk->mounts[i].filesystem;
+	}
+	walk->visit(walk->context, &file);
+}
+
+static bool visit_mapping(void *context, char *line)
+{
+	const struct file_walk *walk = context;
+	char *path = strchr(line, '/');
+
+	if (path)
+		walk->visit(walk->context,
+			    &(struct proc_file){ text_trim(path), parse_device_field(line, 3, 16),
+						 .is_mapped = true });
+	return true;
+}
+
+void proc_each_file(const char *root, int pid,
+		    void (*visit)(void *context, const struct proc_file *file), void *context)
+{
+	struct file_walk walk = { arena_new(), root, pid, visit, .context = context };
+	const char *dir = pid_dir(walk.arena, root, pid);
+
+	sysfile_each_line(arena_printf(walk.arena, "%s/mountinfo", dir), add_mount_number, &walk);
+	proc_each_pid(arena_printf(walk.arena, "%s/fd", dir), visit_descriptor, &walk);
+	sysfile_each_line(arena_printf(walk.arena, "%s/maps", dir), visit_mapping, &walk);
+	arena_free(walk.arena);
+}
+
+const char *proc_task_dir(struct arena *arena, const char *root, int pid)
+{
+	return arena_printf(arena, "%s/%d/task", root, pid);
+}
+
+static int keep_open(const char *root, int pid, const char *name, int *fd)
+{
+	if (*fd < 0)
+		*fd = open_pid_file(root, pid, name);
+	return *fd;
+}
+
+int proc_poll_io(const char *root, int tid, int *fd, struct io_bytes *bytes)
+{
+	return keep_open(root, tid, "io", fd) < 0
+		       ? *fd
+		       : proc_read_io(root, tid, (struct proc_files){ *fd, -1 }, bytes);
+}
+
+int proc_poll_schedule(const char *root, int tid, int *fd, struct proc_schedule *schedule)
+{
+	char text[80], *next = text;
+	int failure = sysfile_reread(keep_open(root, tid, "schedstat", fd), text, sizeof(text));
+
+	if (failure)
+		return failure;
+	schedule->run_ns = strtoull(next, &next, 10);
+	schedule->queued_ns = strtoull(next, &next, 10);
+	schedule->timeslices = strtoull(next, &next, 10);
+	return 0;
+}
+
+int proc_poll_wchan(const char *root, int tid, int *fd, char *name, size_t size)
+{
+	return sysfile_reread(keep_open(root, tid, "wchan", fd), name, size);
 }
 
 struct thread_sum {

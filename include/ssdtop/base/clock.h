@@ -8,6 +8,7 @@
 uint64_t clock_monotonic_ns(void);
 double clock_monotonic_s(void); /* stands still while the machine is suspended */
 double clock_boot_s(void);      /* runs on while the machine is suspended */
+double clock_raw_s(void);       /* monotonic, and not slewed by NTP */
 double clock_unix_s(void);
 double clock_thread_cpu_s(void);
 

@@ -27,6 +27,7 @@ struct sample_line {
 	double schema, version, started_unix_s;
 	const char *tree; /* unparsed, within the line's text; or NULL */
 	size_t tree_length;
+	struct frame_run frames;
 };
 
 /* Owns what a line points to, until the next line is read. Starts zeroed. */

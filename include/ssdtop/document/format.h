@@ -48,3 +48,20 @@ const char *format_summary_device(struct arena *arena, const struct device_summa
 
 void summary_print(FILE *out, const struct summary *summary);
 void summary_add_json(json_object *document, const struct summary *summary);
+
+/* game_text.c: a game's stutters. The texts are not sanitized. */
+
+/* "Cyberpunk 2077, 52 min: ", the outcome, and what could not be seen. */
+const char *format_game_verdict(struct arena *arena, const struct game_report *report);
+
+/* "14 stutters. 3 were the drive (nvme1n1; the worst 180 ms). 11 were not." */
+const char *format_game_outcome(struct arena *arena, const struct game_report *report);
+
+/* "5 times, every 4 s, each after a TRIM: mount without `discard`.", or NULL. */
+const char *format_game_repeats(struct arena *arena, const struct game_report *report);
+
+/* "180 ms frame, nvme1n1: the main thread waited 160 ms for reads" */
+const char *format_stutter(struct arena *arena, const struct stutter *stutter);
+
+void game_print(FILE *out, const struct game_report *report);
+void game_add_json(json_object *document, const struct game_report *report); /* accepts NULL */

@@ -1,10 +1,10 @@
 /* A game's thread spans and frames over a whole recording, and what caused each stutter. No I/O.
- * All times here are on the clock of sample.time_s. */
+ * A frame_run is on the game clock; all other times here are on that of sample.time_s. */
 #pragma once
 
 #include "ssdtop/base/error.h"
-#include "ssdtop/history/event_log.h"
 #include "ssdtop/model/machine.h"
+#include "ssdtop/model/sample.h"
 
 /* A stutter is a frame that takes this long, and twice as long as those around it. */
 #define MIN_STUTTER_MS 50
@@ -21,8 +21,8 @@ void game_log_add(struct game_log *log, const struct machine *machine, const str
 int game_log_place_frames(const struct game_log *log, const struct frame_log *frames,
 			  struct frame_run *run, struct error *err);
 
-/* Copies the run, without the frames that lie outside the samples or before earlier runs' end. */
-void game_log_add_frames(struct game_log *log, const struct frame_run *run);
+/* Copies and returns the part of the run that lies within the samples, and after earlier runs. */
+struct frame_run game_log_add_frames(struct game_log *log, const struct frame_run *run);
 bool game_log_has_frames(const struct game_log *log);
 
 /* The longest frame that overlaps each of `count` steps from `from_s`; NAN where there is none. */
@@ -39,8 +39,12 @@ struct stutter {
 	const char *device;           /* that it waited for; NULL: none, or unknown */
 	const char *evidence;         /* "its main thread waited 118 ms for reads" */
 	bool has_stalled;             /* the drive did, at the time */
+	bool mount_discards;          /* that drive has a mount with the discard option */
 	enum event_cause drive_cause; /* why the drive was slow, if that is known */
 };
+
+/* Why the drive was slow, as in "after a TRIM"; NULL if that is unknown. */
+const char *stutter_circumstance(const struct stutter *stutter);
 
 struct game_report {
 	const char *name; /* NULL if frames were joined to a recording without a game */
@@ -51,13 +55,13 @@ struct game_report {
 	double usual_frame_ms; /* the median; NAN without frames */
 	double loading_s;      /* that the main thread waited for drives as the game started */
 	double unwatched_s;
-	struct stutter *stutters; /* in order of time */
+	size_t unlogged_wait_count; /* of the main thread, outside the time of the frames */
+	struct stutter *stutters;   /* in order of time */
 	size_t stutter_count, counts[STUTTER_CAUSE_COUNT];
 	const struct stutter *worst; /* of those that were the drive, or NULL */
 	const char *repeats;         /* "5 times, every 4 s, each after a TRIM", or NULL */
-	const char *advice;          /* "mount /games without 'discard'", or NULL */
+	const char *advice;          /* "mount without `discard`", or NULL */
 };
 
-/* NULL if there is neither a game nor a frame. `events` are those of the same samples. */
-const struct game_report *game_log_report(struct arena *arena, const struct game_log *log,
-					  const struct event_log *events);
+/* NULL if there is neither a game nor a frame. */
+const struct game_report *game_log_report(struct arena *arena, const struct game_log *log);

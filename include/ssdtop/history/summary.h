@@ -4,6 +4,7 @@
 
 #include "ssdtop/base/json.h"
 #include "ssdtop/history/event_log.h"
+#include "ssdtop/history/game_log.h"
 #include "ssdtop/model/machine.h"
 
 #define SUMMARY_MIN_S 0.5 /* for a verdict without an event */
@@ -30,6 +31,9 @@ struct summary {
 	struct device_summary *devices;
 	size_t device_count;
 	struct event_log *events;
+	struct game_log *game_log;
+	const struct game_report *game; /* after summary_judge_game(); NULL: none */
+	struct arena *arena;
 };
 
 enum summary_verdict {
@@ -43,7 +47,8 @@ enum summary_verdict {
 void summary_start(struct summary *summary, double interval_s, size_t max_events);
 void summary_add(struct summary *summary, const struct machine *machine,
 		 const struct sample *sample);
-void summary_release(struct summary *summary); /* accepts a zeroed one */
+void summary_judge_game(struct summary *summary); /* once all samples and frames are added */
+void summary_release(struct summary *summary);    /* accepts a zeroed one */
 
 enum summary_verdict summary_verdict(const struct summary *summary);
 

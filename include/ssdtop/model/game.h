@@ -7,6 +7,8 @@
 #include "ssdtop/base/name_list.h"
 #include "ssdtop/model/process.h"
 
+#include <math.h>
+
 #define GAME_NAME_SIZE 96
 #define THREAD_NAME_SIZE 16
 #define MAX_GAME_DRIVES 32
@@ -40,9 +42,24 @@ struct thread_span {
 	char device[DEVICE_NAME_SIZE]; /* a drive or an array; empty: unknown */
 	bool is_main;                  /* the first thread of the game's own process */
 	bool is_loading;               /* that process had only just started */
+	bool is_streaming;             /* the thread had been waiting much of the time */
 	double started_s, duration_ms;
-	double waited_ms; /* for the drive; in the rest, the thread ran */
+	/* Of a wait, the part in which the thread slept. Of a hold, the part that polls proved. */
+	double waited_ms;
 };
+
+static inline struct thread_span span_of(enum span_kind kind, double from_s, double until_s)
+{
+	return (struct thread_span){ .kind = kind,
+				     .started_s = from_s,
+				     .duration_ms = (until_s - from_s) * 1000,
+				     .waited_ms = NAN };
+}
+
+static inline double span_until_s(const struct thread_span *span)
+{
+	return span->started_s + span->duration_ms / 1000;
+}
 
 struct game_sample {
 	bool is_followed;
@@ -51,6 +68,15 @@ struct game_sample {
 	const struct thread_span *spans; /* that ended in the interval, or just before it */
 	size_t span_count;
 	double clock_offset_s; /* time_s less the game clock */
+};
+
+/* What a run showed of itself, to find its frame logs by. */
+struct frame_log_hints {
+	struct name_list environment; /* the game's, as "NAME=value"; then ours is used */
+	struct name_list programs;    /* the names of its processes, cut as in /proc/PID/comm */
+	const char *program_dir, *working_dir; /* or NULL */
+	struct name_list open_logs;            /* .csv files that it had open */
+	double started_unix_s;
 };
 
 #define MAX_FRAMES (1 << 24) /* in a recording: 19 hours at 240 frames a second */

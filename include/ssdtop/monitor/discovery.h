@@ -19,6 +19,9 @@ void hotplug_close(struct hotplug *hotplug); /* never waits; accepts NULL */
 /* Asks for a new tree. Never waits. */
 void hotplug_refresh(struct hotplug *hotplug);
 
+/* The same, and from now on with these devices too, as if the user had named them. */
+void hotplug_include(struct hotplug *hotplug, struct name_list names);
+
 /* Readable when a newer tree is waiting. */
 int hotplug_fd(const struct hotplug *hotplug);
 struct machine *hotplug_take(struct hotplug *hotplug); /* the caller's to free, or NULL */

@@ -34,6 +34,13 @@ void monitor_set_tracing(struct monitor *monitor, bool on); /* sample.tracing ha
 int monitor_check_tracing(const struct monitor *monitor, struct error *err);
 struct tracer *monitor_tracer(const struct monitor *monitor);
 
+/* From now on, samples tell of this process and its descendants. With `has_orphans`, ssdtop is
+ * their subreaper. False if no thread could be started. */
+bool monitor_follow(struct monitor *monitor, int pid, bool has_orphans);
+
+/* Before the last sample. The hints are valid until monitor_close(). */
+struct frame_log_hints monitor_stop_following(struct monitor *monitor);
+
 void monitor_force_sample(struct monitor *monitor); /* the next take returns a sample, due or not */
 
 int monitor_sample_fd(const struct monitor *monitor); /* readable when monitor_take() is due */

@@ -21,6 +21,8 @@ void sampler_set_machine(struct sampler *sampler, const struct machine *machine)
 /* Readable when sampler_take() is due. */
 int sampler_fd(const struct sampler *sampler);
 
+double sampler_time_s(const struct sampler *sampler); /* now, on the clock of sample.time_s */
+
 void sampler_force_sample(struct sampler *sampler); /* the next take returns a sample, due or not */
 
 /* Polls the counters. Returns a sample, valid until the next, or NULL if none is due yet. */

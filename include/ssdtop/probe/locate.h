@@ -4,6 +4,8 @@
 #include "ssdtop/base/error.h"
 #include "ssdtop/base/name_list.h"
 
+#include <sys/types.h>
+
 struct location {
 	const char *device; /* the top block device: "nvme0n1p2", "md0", "dm-3"; NULL if none */
 	/* Of the mount that holds a directory or file. NULL for a device node. */
@@ -19,6 +21,9 @@ struct location {
 
 /* `path` is a directory, a file or a block device node. Returns 0 or a negative errno. */
 int locate_path(struct arena *arena, const char *path, struct location *out, struct error *err);
+
+/* The whole drives that a filesystem reads from, by its number in mountinfo. */
+struct name_list locate_filesystem(struct arena *arena, dev_t number);
 
 /* The device that stands for a disk with several paths; for any other device, itself. */
 const char *block_first_path(struct arena *arena, const char *name);

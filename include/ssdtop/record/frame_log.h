@@ -11,14 +11,5 @@
 int frame_log_read(struct arena *arena, const char *path, struct frame_log *log,
 		   const char **warning, struct error *err);
 
-/* What a run showed of itself. */
-struct frame_log_hints {
-	struct name_list environment; /* the game's, as "NAME=value"; then ours is used */
-	struct name_list programs;    /* the names of its processes, cut as in /proc/PID/comm */
-	const char *program_dir, *working_dir; /* or NULL */
-	struct name_list open_logs;            /* .csv files that it had open */
-	double started_unix_s;
-};
-
 /* The paths of the logs that those programs have written since the start, oldest first. */
 struct name_list frame_log_find(struct arena *arena, const struct frame_log_hints *hints);

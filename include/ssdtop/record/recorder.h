@@ -39,6 +39,9 @@ int recorder_add_or_rotate(struct recorder **recorder, const struct machine *mac
 void recorder_add_history(struct recorder *recorder, const struct history *history,
 			  const struct machine *machine, const struct sample *latest);
 
+/* After the last sample. */
+void recorder_add_frames(struct recorder *recorder, const struct frame_run *run);
+
 void recorder_finish(struct recorder *recorder); /* nothing may be added after this */
 
 /* Tells where the file is, and how writing it went. */

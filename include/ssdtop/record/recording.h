@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ssdtop/base/error.h"
+#include "ssdtop/history/game_log.h"
 #include "ssdtop/history/history.h"
 #include "ssdtop/model/machine.h"
 #include "ssdtop/model/sample.h"
@@ -37,6 +38,14 @@ int recording_next(struct recording *recording, const struct sample **sample, st
  * off".
  */
 const char *recording_error(const struct recording *recording);
+
+/* Makes a frame log, which must outlive the recording, stand in for the frames that it holds. */
+void recording_use_frames(struct recording *recording, const struct frame_log *frames);
+
+/* Once the end is reached: adds its frames to the log of its samples. Fails if those of
+ * recording_use_frames() are from another time. A copy has no frames. */
+int recording_add_frames(const struct recording *recording, struct game_log *log,
+			 struct error *err);
 
 /* A second reader at the same position. NULL for a pipe. */
 struct recording *recording_copy(const struct recording *recording);

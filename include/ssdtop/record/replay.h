@@ -18,6 +18,9 @@ const char *replay_error(const struct replay *replay); /* why it ends early, or 
 struct history *replay_history(const struct replay *replay);
 struct usage *replay_usage(const struct replay *replay);
 
+const struct game_log *replay_game_log(const struct replay *replay);
+const struct game_report *replay_game(const struct replay *replay); /* or NULL */
+
 /* Moves the cursor, which starts before the first sample. False if it was there already. */
 bool replay_seek(struct replay *replay, int64_t tick);
 

@@ -3,3 +3,6 @@
 /* Runs `call`, which makes a syscall that may hang in D state, in a child process that shares this
  * one's memory. The calling thread waits. `call` must not allocate, or open or close a file. */
 void run_in_child(void (*call)(void *), void *argument);
+
+/* The process with which `record` tells a signal to its group from one to itself. */
+#define SENTINEL_NAME "signal-witness"

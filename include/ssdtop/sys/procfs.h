@@ -21,6 +21,7 @@ int proc_read_newest_pid(int fd);
 
 struct io_bytes {
 	uint64_t read, written, cancelled;
+	uint64_t read_calls; /* syscalls, also those that the page cache serves */
 };
 
 struct proc_stat {
@@ -28,6 +29,8 @@ struct proc_stat {
 	int parent_pid;
 	uint64_t start_ticks;
 	uint64_t reaped_mark; /* grows whenever it reaps a child; 0 before the first */
+	uint64_t cpu_ticks, major_faults;
+	char state; /* 'R', 'S', 'D', 'Z', ... */
 	bool is_kernel_thread;
 };
 
@@ -47,7 +50,42 @@ int proc_read_stat(const char *root, int pid, struct proc_files files, struct pr
 
 int64_t proc_owner(const char *root, int pid); /* the uid, or -1 */
 
+/* The strings of "environ" or "cmdline", as far as their first 128 KiB go. */
+struct name_list proc_read_strings(struct arena *arena, const char *root, int pid,
+				   const char *name);
+
+/* The target of "exe" or "cwd", or NULL. */
+const char *proc_read_link(struct arena *arena, const char *root, int pid, const char *name);
+
+/* Our path to one that is absolute for the process, which may be in a container. */
+const char *proc_path_within(struct arena *arena, const char *root, int pid, const char *path);
+
+struct proc_file {
+	const char *path; /* as the process sees it */
+	dev_t filesystem; /* its number in mountinfo, which stat() does not give for btrfs */
+	bool is_mapped;
+};
+
+/* Visits its open files, then its mapped ones. It makes no call into their filesystems. */
+void proc_each_file(const char *root, int pid,
+		    void (*visit)(void *context, const struct proc_file *file), void *context);
+
 /* Its threads. */
+
+/* The `root` under which a thread is read like a process. */
+const char *proc_task_dir(struct arena *arena, const char *root, int pid);
+
+/* From "schedstat". The time of a thread that is running lags by up to a tick. */
+struct proc_schedule {
+	uint64_t run_ns, queued_ns, timeslices;
+};
+
+/* Each opens `*fd` if it is negative, and keeps it open. They return 0 or a negative errno. */
+int proc_poll_io(const char *root, int tid, int *fd, struct io_bytes *bytes);
+int proc_poll_schedule(const char *root, int tid, int *fd, struct proc_schedule *schedule);
+
+/* The kernel function in which it sleeps; "0" if it runs, or if the kernel does not tell. */
+int proc_poll_wchan(const char *root, int tid, int *fd, char *name, size_t size);
 
 /* Of the live threads alone: without reaped children, but also without threads that have exited. */
 struct io_bytes proc_threads_io(const char *root, int pid);

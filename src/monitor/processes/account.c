@@ -20,9 +20,9 @@ static uint64_t increase(uint64_t now, uint64_t before)
 
 static struct io_bytes growth(struct io_bytes now, struct io_bytes before)
 {
-	return (struct io_bytes){ increase(now.read, before.read),
-				  increase(now.written, before.written),
-				  increase(now.cancelled, before.cancelled) };
+	return (struct io_bytes){ .read = increase(now.read, before.read),
+				  .written = increase(now.written, before.written),
+				  .cancelled = increase(now.cancelled, before.cancelled) };
 }
 
 /* Reaping adds a child's lifetime totals to the parent's, but not to those of its threads. */
@@ -37,8 +37,9 @@ static int own_share_after_reaping(struct io_account *account, const char *proc_
 
 	if (failure)
 		return failure;
-	*moved = (struct io_bytes){ MIN(own.read, all.read), MIN(own.written, all.written),
-				    MIN(own.cancelled, all.cancelled) };
+	*moved = (struct io_bytes){ .read = MIN(own.read, all.read),
+				    .written = MIN(own.written, all.written),
+				    .cancelled = MIN(own.cancelled, all.cancelled) };
 	account->reaped = growth(all, *moved);
 	account->total = total;
 	account->threads_max = threads;

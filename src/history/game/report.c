@@ -1,0 +1,287 @@
+/* Lists a game's stutters, and sums up those that repeat. */
+#include "internal.h"
+
+#include "ssdtop/base/text.h"
+#include "ssdtop/base/units.h"
+
+#include <stdlib.h>
+
+#define MAX_STUTTERS 20000 /* that are listed; the rest are only counted */
+#define MAX_NEARBY_SPANS 256
+#define MIN_REPEATS 3
+#define PERIOD_TOLERANCE 0.15
+#define FRAME_BINS_PER_MS 10
+#define FRAME_BINS 10000
+
+/* Walks the spans along with the stutters, both in order of time. */
+struct sweep {
+	struct arena *arena;
+	const struct game_log *log;
+	struct game_report *report;
+	struct span_array spans;
+	size_t next;
+	const struct thread_span *nearby[MAX_NEARBY_SPANS];
+	size_t nearby_count;
+};
+
+static struct stutter_case case_at(struct sweep *sweep, double from_s, double until_s,
+				   double uncertainty_s)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < sweep->nearby_count; i++) {
+		if (span_until_s(sweep->nearby[i]) > from_s - uncertainty_s)
+			sweep->nearby[kept++] = sweep->nearby[i];
+	}
+	for (; sweep->next < sweep->spans.count; sweep->next++) {
+		const struct thread_span *span = &sweep->spans.items[sweep->next];
+
+		if (span->started_s >= until_s + uncertainty_s || kept == MAX_NEARBY_SPANS)
+			break;
+		if (span_until_s(span) > from_s - uncertainty_s)
+			sweep->nearby[kept++] = span;
+	}
+	sweep->nearby_count = kept;
+	return (struct stutter_case){ from_s, until_s, 0, uncertainty_s, sweep->nearby, kept };
+}
+
+static void add_stutter(struct sweep *sweep, const struct stutter_case *judged,
+			struct stutter stutter)
+{
+	struct game_report *report = sweep->report;
+	struct clock_mark start = game_log_moment(sweep->log, CLOCK_OF_GAME, judged->from_s);
+
+	stutter.started_s = start.time_s;
+	stutter.started_unix_s = start.unix_s;
+	stutter.duration_ms = (judged->until_s - judged->from_s) * 1000;
+	report->counts[stutter.cause]++;
+	*ARENA_PUSH(sweep->arena, report->stutters, report->stutter_count) = stutter;
+}
+
+static void judge_block(struct sweep *sweep, const struct frame_block *block)
+{
+	const struct game_log *log = sweep->log;
+	double until_s = block->from_s;
+
+	for (size_t i = block->first; i < block->first + block->count; i++) {
+		double from_s = until_s,
+		       usual_ms = frames_usual_ms(log->frames_ms, log->frame_count, i);
+
+		until_s += log->frames_ms[i] / 1000.0;
+		if (isnan(usual_ms))
+			continue;
+		if (sweep->report->stutter_count == MAX_STUTTERS) {
+			sweep->report->counts[STUTTER_UNKNOWN]++;
+			continue;
+		}
+
+		struct stutter_case frame = case_at(sweep, from_s, until_s, block->uncertainty_s);
+		struct stutter stutter = { .is_frame = true };
+
+		frame.usual_s = usual_ms / 1000;
+		judge_frame(sweep->arena, log, &frame, &stutter);
+		add_stutter(sweep, &frame, stutter);
+	}
+}
+
+static bool has_frame_at(const struct game_log *log, double game_s)
+{
+	float frame_ms;
+
+	game_log_read_frames(log, game_log_moment(log, CLOCK_OF_GAME, game_s).time_s, 0.1,
+			     &frame_ms, 1);
+	return !isnan(frame_ms);
+}
+
+static void judge_waits(struct sweep *sweep)
+{
+	struct game_report *report = sweep->report;
+
+	for (size_t i = 0; i < sweep->spans.count; i++) {
+		const struct thread_span *span = &sweep->spans.items[i];
+
+		if (span->kind == SPAN_UNWATCHED && sweep->log->has_game)
+			report->unwatched_s += span->duration_ms / 1000;
+		if (!span->is_main || report->stutter_count == MAX_STUTTERS)
+			continue;
+		if (span->is_loading)
+			report->loading_s += span->duration_ms / 1000;
+
+		struct stutter_case around = case_at(sweep, span->started_s, span_until_s(span), 0);
+		struct stutter stutter = { 0 };
+
+		if (!judge_span(sweep->arena, sweep->log, span, &around, &stutter))
+			continue;
+		if (!report->frame_count)
+			add_stutter(sweep, &around, stutter);
+		else if (!has_frame_at(sweep->log, around.from_s))
+			report->unlogged_wait_count++;
+	}
+}
+
+static double median_frame_ms(const struct game_log *log)
+{
+	size_t *counts = xcalloc(FRAME_BINS + 1, sizeof(*counts)), bin = 0;
+
+	for (size_t i = 0; i < log->frame_count; i++)
+		counts[(size_t)fminf(roundf(log->frames_ms[i] * FRAME_BINS_PER_MS), FRAME_BINS)]++;
+	for (size_t below = counts[0]; 2 * below < log->frame_count;)
+		below += counts[++bin];
+	free(counts);
+	return log->frame_count ? (double)bin / FRAME_BINS_PER_MS : NAN;
+}
+
+/* Repeats */
+
+/* By why the drive was slow. */
+static const struct remedy {
+	const char *when, *advice;
+} remedies[CAUSE_COUNT] = {
+	[CAUSE_NONE] = { NULL, "check the drive's health, and look for newer firmware" },
+	[CAUSE_TRIM] = { "after a TRIM", "run fstrim at a time when you do not play" },
+	[CAUSE_FLUSH] = { "as the drive flushed its cache",
+			  "close programs that save often while you play" },
+	[CAUSE_WRITEBACK] = { "while RAM was being written out",
+			      "pause downloads and copies while you play" },
+	[CAUSE_OTHER_PROCESS] = { "while another program loaded the drive",
+				  "pause downloads, copies and indexing while you play" },
+	[CAUSE_HEAT] = { "while the drive was hot", "give the drive a heatsink or more air" },
+	[CAUSE_WAKE_UP] = { "as the drive woke up", "turn the drive's power saving off" },
+	[CAUSE_REBUILD] = { "during an array's rebuild or check",
+			    "let that finish before you play" },
+	[CAUSE_LINK] = { "while its link was full or slow",
+			 "run 'ssdtop check' to see what limits the link" },
+};
+
+const char *stutter_circumstance(const struct stutter *stutter)
+{
+	return remedies[stutter->drive_cause].when;
+}
+
+static bool are_alike(const struct stutter *a, const struct stutter *b)
+{
+	return a->cause == STUTTER_DRIVE && b->cause == STUTTER_DRIVE &&
+	       text_equal(a->device, b->device) && a->drive_cause == b->drive_cause &&
+	       (a->drive_cause || a->has_stalled == b->has_stalled);
+}
+
+/* NAN unless most gaps are about the same. */
+static double regular_gap_s(double *gaps_s, size_t count)
+{
+	size_t regular_count = 0;
+
+	qsort(gaps_s, count, sizeof(*gaps_s), compare_doubles);
+
+	double median_s = gaps_s[count / 2];
+
+	for (size_t i = 0; i < count; i++)
+		regular_count += fabs(gaps_s[i] - median_s) <= PERIOD_TOLERANCE * median_s;
+	return 4 * regular_count >= 3 * count ? median_s : NAN;
+}
+
+/* The first of the most numerous kind. */
+static const struct stutter *most_repeated(const struct game_report *report, size_t *most)
+{
+	const struct stutter *best = NULL;
+	bool *is_counted = xcalloc(report->stutter_count + 1, sizeof(*is_counted));
+
+	*most = 0;
+	for (size_t first = 0; first < report->stutter_count; first++) {
+		size_t count = 0;
+
+		if (is_counted[first] || report->stutters[first].cause != STUTTER_DRIVE)
+			continue;
+		for (size_t i = first; i < report->stutter_count; i++) {
+			bool is_alike = are_alike(&report->stutters[first], &report->stutters[i]);
+
+			is_counted[i] |= is_alike;
+			count += is_alike;
+		}
+		if (count > *most) {
+			*most = count;
+			best = &report->stutters[first];
+		}
+	}
+	free(is_counted);
+	return best;
+}
+
+static void sum_up_repeats(struct arena *arena, struct game_report *report)
+{
+	size_t count, gap_count = 0;
+	const struct stutter *first = most_repeated(report, &count), *last = first;
+
+	if (count < MIN_REPEATS)
+		return;
+
+	double *gaps_s = arena_alloc(arena, count * sizeof(*gaps_s));
+
+	for (const struct stutter *next = first + 1;
+	     next < report->stutters + report->stutter_count; next++) {
+		if (are_alike(first, next)) {
+			gaps_s[gap_count++] = next->started_s - last->started_s;
+			last = next;
+		}
+	}
+
+	double gap_s = regular_gap_s(gaps_s, gap_count), step_s = gap_s < 10 ? 0.1 : 1;
+	const struct remedy *remedy = &remedies[first->drive_cause];
+	const char *every =
+		isnan(gap_s) ? ""
+			     : arena_printf(arena, ", every %s",
+					    format_duration(round(gap_s / step_s) * step_s).text);
+
+	report->repeats = arena_printf(arena, "%zu times%s, each %s", count, every,
+				       remedy->when         ? remedy->when
+				       : first->has_stalled ? "as the drive stalled"
+							    : "with no stall of the drive");
+	if (first->drive_cause == CAUSE_TRIM && first->mount_discards)
+		report->advice = "mount without `discard`";
+	else if (first->drive_cause || first->has_stalled)
+		report->advice = remedy->advice;
+	else
+		report->advice = "lower the game's texture settings, or move it to a faster drive";
+}
+
+static const char *longest_name(const struct game_log *log)
+{
+	const struct game_name *best = NULL;
+
+	for (size_t i = 0; i < log->name_count; i++)
+		best = !best || log->names[i].seconds >= best->seconds ? &log->names[i] : best;
+	return best ? best->text : NULL;
+}
+
+const struct game_report *game_log_report(struct arena *arena, const struct game_log *log)
+{
+	if (!log->has_game && !log->frame_count)
+		return NULL;
+
+	struct game_report *report = arena_alloc(arena, sizeof(*report));
+	struct arena *scratch = arena_new();
+	struct sweep sweep = { arena, log, report, .spans = game_log_spans(scratch, log) };
+
+	*report = (struct game_report){ .name = arena_strdup(arena, longest_name(log)),
+					.duration_s = log->until_s - log->from_s,
+					.frame_count = log->frame_count,
+					.usual_frame_ms = median_frame_ms(log) };
+	for (size_t i = 0; i < log->drives.count; i++)
+		name_list_add(arena, &report->drives, log->drives.names[i]);
+	judge_waits(&sweep);
+	sweep.next = sweep.nearby_count = 0;
+	for (size_t i = 0; i < log->block_count; i++) {
+		report->frames_s += log->blocks[i].until_s - log->blocks[i].from_s;
+		if (log->blocks[i].max_ms >= MIN_STUTTER_MS)
+			judge_block(&sweep, &log->blocks[i]);
+	}
+	for (size_t i = 0; i < report->stutter_count; i++) {
+		const struct stutter *stutter = &report->stutters[i];
+
+		if (stutter->cause == STUTTER_DRIVE &&
+		    (!report->worst || stutter->duration_ms > report->worst->duration_ms))
+			report->worst = stutter;
+	}
+	sum_up_repeats(arena, report);
+	arena_free(scratch);
+	return report;
+}

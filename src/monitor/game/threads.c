@@ -1,0 +1,418 @@
+/* Polls the threads of a process. The process's own count of bytes read says whether any thread
+ * has read; they are then asked in the order of their last reads, until those bytes are found. */
+#include "internal.h"
+
+#include "ssdtop/base/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_THREADS 2048
+#define MAX_KEPT_THREADS 32 /* whose files stay open */
+#define MAX_SPANS 1024      /* between two samples */
+#define LATE_POLL_S 0.12
+#define LOADING_S 0.5      /* a wait that begins this early in a process's life is its loading */
+#define LOADING_GAP_S 0.25 /* and so is one this soon after such a wait */
+#define FAST_POLL_S 0.2    /* of a wait, after which its length need not be so exact */
+#define STREAMING_SHARE 0.25
+#define STREAMING_MEAN_S 2.0
+#define MIN_WRITTEN_BYTES 65536 /* less is a log file */
+
+struct thread {
+	int tid;
+	int io_fd, schedule_fd, wchan_fd;
+	bool is_listed, has_baseline;
+	uint64_t read_bytes, read_calls, major_faults;
+	double new_bytes, new_calls; /* in this poll */
+	struct proc_schedule schedule;
+	double waiting_share, share_at_onset; /* a moving mean; as its latest wait began */
+	struct span_finder *finder;
+};
+
+struct threads {
+	struct arena *arena;
+	const char *task_dir;
+	int pid, io_fd;
+	bool has_polled, is_game;
+	struct io_bytes bytes;
+	int64_t unplaced_bytes; /* read by the process, but not yet found in a thread */
+	double loading_until_s;
+	struct thread *items; /* the first thread, then the others, latest reader first */
+	size_t count, capacity;
+};
+
+void span_list_add(struct span_list *spans, const struct thread_span *span)
+{
+	struct thread_span *last = spans->count ? &spans->items[spans->count - 1] : NULL;
+	bool is_full = spans->count == MAX_SPANS;
+
+	if (last && (is_full || (!span->tid && last->kind == span->kind &&
+				 span_until_s(last) > span->started_s - 1e-3))) {
+		double from_s = fmin(last->started_s, span->started_s);
+		double until_s = fmax(span_until_s(last), span_until_s(span));
+
+		*last = span_of(is_full ? SPAN_UNWATCHED : span->kind, from_s, until_s);
+		return;
+	}
+	RESERVE(spans->items, spans->capacity, spans->count + 1);
+	spans->items[spans->count++] = *span;
+}
+
+void game_poll_add_gap(struct game_poll *poll, enum span_kind kind, double from_s)
+{
+	struct thread_span gap = span_of(kind, from_s, poll->until_s);
+
+	span_list_add(poll->spans, &gap);
+}
+
+static void describe_wait(struct threads *threads, struct thread *thread,
+			  const struct found_span *found, struct thread_span *span)
+{
+	struct proc_stat stat;
+
+	span->is_streaming = thread->share_at_onset >= STREAMING_SHARE;
+	span->is_loading = found->from_s < threads->loading_until_s;
+	if (span->is_loading && span->is_main)
+		threads->loading_until_s =
+			fmax(threads->loading_until_s, found->until_s + LOADING_GAP_S);
+	if (proc_read_stat(threads->task_dir, thread->tid, PROC_FILES_CLOSED, &stat) < 0)
+		return;
+	text_copy(span->thread, sizeof(span->thread), stat.name);
+	if (found->read_bytes > 0 &&
+	    (double)(stat.major_faults - thread->major_faults) > found->read_calls)
+		span->kind = SPAN_FAULT;
+	thread->major_faults = stat.major_faults;
+}
+
+static void report(struct threads *threads, struct thread *thread, const struct found_span *found,
+		   struct game_poll *poll)
+{
+	struct thread_span span = span_of(found->kind, found->from_s, found->until_s);
+
+	span.waited_ms = found->waited_s * 1000;
+	span.tid = thread->tid;
+	span.is_main = threads->is_game && thread->tid == threads->pid;
+	if (found->source != NO_SOURCE)
+		text_copy(span.device, sizeof(span.device),
+			  poll->sources->items[found->source].name);
+	if (span_is_drive_wait(found->kind))
+		describe_wait(threads, thread, found, &span);
+	span_list_add(poll->spans, &span);
+}
+
+static void add_step(struct threads *threads, struct thread *thread, const struct thread_step *step,
+		     struct game_poll *poll)
+{
+	struct found_span found;
+
+	thread->finder = thread->finder ?: xcalloc(1, sizeof(*thread->finder));
+	if (threads->is_game && thread->tid == threads->pid &&
+	    span_find_hold(thread->finder, step, poll->is_waiting, &found))
+		report(threads, thread, &found, poll);
+	if (span_find_wait(thread->finder, step, &found))
+		report(threads, thread, &found, poll);
+}
+
+/* Ends its open spans where it was last seen. */
+static void end_spans(struct threads *threads, struct thread *thread, struct game_poll *poll)
+{
+	if (!thread->finder)
+		return;
+
+	double last_s = thread->finder->last.until_s;
+
+	add_step(threads, thread,
+		 &(struct thread_step){ last_s, last_s + 1e-3, .timeslices = NAN,
+					.state = THREAD_UNREAD, .source = NO_SOURCE },
+		 poll);
+}
+
+static void close_files(struct thread *thread)
+{
+	sysfile_close(&thread->io_fd);
+	sysfile_close(&thread->schedule_fd);
+	sysfile_close(&thread->wchan_fd);
+}
+
+static void release_thread(struct threads *threads, struct thread *thread, struct game_poll *poll)
+{
+	end_spans(threads, thread, poll);
+	close_files(thread);
+	free(thread->finder);
+}
+
+static void list_thread(void *context, int tid)
+{
+	struct threads *threads = context;
+
+	for (size_t i = 0; i < threads->count; i++) {
+		if (threads->items[i].tid == tid) {
+			threads->items[i].is_listed = true;
+			return;
+		}
+	}
+	if (threads->count == MAX_THREADS)
+		return;
+	RESERVE(threads->items, threads->capacity, threads->count + 1);
+	threads->items[threads->count++] = (struct thread){ tid, -1, -1, -1, .is_listed = true };
+}
+
+/* New threads go last. */
+static void list_threads(struct threads *threads, struct game_poll *poll)
+{
+	size_t kept = 1;
+
+	for (size_t i = 0; i < threads->count; i++)
+		threads->items[i].is_listed = false;
+	proc_each_pid(threads->task_dir, list_thread, threads);
+	poll->budget -= (double)threads->count / 4;
+	for (size_t i = 1; i < threads->count; i++) {
+		if (threads->items[i].is_listed)
+			threads->items[kept++] = threads->items[i];
+		else
+			release_thread(threads, &threads->items[i], poll);
+	}
+	threads->count = kept;
+}
+
+struct threads *threads_open(int pid, double started_s)
+{
+	struct threads *threads = xcalloc(1, sizeof(*threads));
+
+	threads->arena = arena_new();
+	threads->task_dir = proc_task_dir(threads->arena, PROC_ROOT, pid);
+	threads->pid = pid;
+	threads->io_fd = -1;
+	threads->loading_until_s = started_s + LOADING_S;
+	list_thread(threads, pid);
+	return threads;
+}
+
+void threads_close(struct threads *threads, struct game_poll *poll)
+{
+	if (!threads)
+		return;
+	for (size_t i = 0; i < threads->count; i++)
+		release_thread(threads, &threads->items[i], poll);
+	sysfile_close(&threads->io_fd);
+	free(threads->items);
+	arena_free(threads->arena);
+	free(threads);
+}
+
+static void read_bytes(struct threads *threads, size_t index, struct game_poll *poll)
+{
+	struct thread *thread = &threads->items[index];
+	struct io_bytes bytes = { 0 };
+
+	poll->budget -= thread->io_fd < 0 ? 2 : 1;
+	thread->has_baseline = true;
+	if (proc_poll_io(threads->task_dir, thread->tid, &thread->io_fd, &bytes) == 0 &&
+	    bytes.read >= thread->read_bytes) {
+		thread->new_bytes = (double)(bytes.read - thread->read_bytes);
+		thread->new_calls = (double)(bytes.read_calls - thread->read_calls);
+		threads->unplaced_bytes -= (int64_t)(bytes.read - thread->read_bytes);
+		thread->read_bytes = bytes.read;
+		thread->read_calls = bytes.read_calls;
+	}
+	if (thread->new_bytes > 0 && index > 1) {
+		struct thread reader = *thread;
+
+		memmove(&threads->items[2], &threads->items[1], (index - 1) * sizeof(reader));
+		threads->items[1] = reader;
+	}
+	if (index >= MAX_KEPT_THREADS) {
+		close_files(&threads->items[index]);
+		close_files(&threads->items[MAX_KEPT_THREADS]);
+	}
+}
+
+static bool is_waiting(const struct thread *thread)
+{
+	return thread->finder && thread->finder->is_waiting;
+}
+
+/* Sets `new_bytes` in the threads that have read. False if some bytes were not found. */
+static bool find_readers(struct threads *threads, struct game_poll *poll)
+{
+	for (size_t i = 0; i < threads->count; i++) {
+		if (is_waiting(&threads->items[i]) ||
+		    (threads->unplaced_bytes > 0 && (!i || poll->budget > 0)))
+			read_bytes(threads, i, poll);
+	}
+	if (threads->unplaced_bytes <= 0 || poll->budget <= 0)
+		return threads->unplaced_bytes <= 0;
+	list_threads(threads, poll);
+	for (size_t i = 1; i < threads->count; i++) {
+		if (!threads->items[i].has_baseline)
+			read_bytes(threads, i, poll);
+	}
+
+	bool is_found = threads->unplaced_bytes <= 0;
+
+	/* The rest was read by threads or children that have ended. */
+	threads->unplaced_bytes = is_found ? threads->unplaced_bytes : 0;
+	return is_found;
+}
+
+static enum thread_state read_state(const struct threads *threads, struct thread *thread,
+				    const struct thread_step *step)
+{
+	const struct span_finder *finder = thread->finder;
+	bool follows_poll = finder && finder->last.until_s == step->from_s;
+	bool is_reading = step->read_bytes > 0 ||
+			  (step_is_blocked(step) && follows_poll && finder->last.read_bytes > 0);
+	char wchan[64] = "";
+	struct proc_stat stat;
+
+	if (step_is_blocked(step) && follows_poll && finder->last.state != THREAD_UNREAD &&
+	    finder->last.state != THREAD_RUNNING)
+		return finder->last.state;
+	proc_poll_wchan(threads->task_dir, thread->tid, &thread->wchan_fd, wchan, sizeof(wchan));
+
+	enum thread_state state = thread_state_of(wchan);
+	bool is_nameless = text_equal(wchan, "0");
+
+	if (state == THREAD_DRIVE_IF_READING)
+		return is_reading ? THREAD_DRIVE : THREAD_LOCK;
+	if (state != THREAD_UNREAD)
+		return state;
+	if (!step_is_blocked(step))
+		return is_nameless ? THREAD_RUNNING : THREAD_UNREAD;
+	if (proc_read_stat(threads->task_dir, thread->tid, PROC_FILES_CLOSED, &stat) < 0)
+		return THREAD_UNREAD;
+	/* D state alone is no proof. Some kernels name no function; there, a read before it is. */
+	if (stat.state == 'D')
+		return is_nameless && is_reading ? THREAD_DRIVE : THREAD_KERNEL;
+	return stat.state == 'R' ? THREAD_RUNNING : THREAD_LOCK;
+}
+
+static void find_source(struct thread_step *step, double game_bytes, struct game_poll *poll)
+{
+	struct sources *sources = poll->sources;
+
+	if (!poll->has_polled_sources)
+		sources_poll(sources);
+	poll->has_polled_sources = true;
+	step->source = sources_pick(sources, step, game_bytes);
+	if (step->source != NO_SOURCE) {
+		step->counts = sources->items[step->source].change;
+		sources->items[step->source].read_bytes += step->read_bytes;
+	} else if (step->read_bytes > 0) {
+		poll->has_unplaced_reads = true;
+		game_poll_add_gap(poll, SPAN_UNSEEN_READS, step->from_s);
+	}
+}
+
+static void ask_for_next_poll(struct thread *thread, bool is_main, struct game_poll *poll)
+{
+	const struct span_finder *finder = thread->finder;
+	double weight = fmin((poll->until_s - poll->from_s) / STREAMING_MEAN_S, 1);
+
+	if (!finder->is_waiting || finder->wait.has_parts)
+		thread->share_at_onset = thread->waiting_share;
+	thread->waiting_share += weight * (finder->is_waiting - thread->waiting_share);
+	if (!finder->is_waiting)
+		return;
+	poll->is_waiting = true;
+	poll->wants_fast_poll |= (is_main || thread->share_at_onset < STREAMING_SHARE / 2) &&
+				 !finder->wait.has_parts &&
+				 finder->wait.until_s - finder->wait.from_s < FAST_POLL_S;
+}
+
+static bool poll_thread(struct threads *threads, struct thread *thread, double game_bytes,
+			struct game_poll *poll)
+{
+	bool is_main = threads->is_game && thread->tid == threads->pid;
+	struct proc_schedule before = thread->schedule, *now = &thread->schedule;
+	struct thread_step step = { poll->from_s,
+				    poll->until_s,
+				    .timeslices = NAN,
+				    .read_bytes = thread->new_bytes,
+				    .read_calls = thread->new_calls,
+				    .state = THREAD_UNREAD,
+				    .source = NO_SOURCE };
+
+	poll->budget -= 2;
+	if (proc_poll_schedule(threads->task_dir, thread->tid, &thread->schedule_fd, now) < 0) {
+		end_spans(threads, thread, poll);
+		return false;
+	}
+	if (thread->finder && thread->finder->last.until_s == step.from_s) {
+		step.run_s = (double)(now->run_ns - before.run_ns) / 1e9;
+		step.queued_s = (double)(now->queued_ns - before.queued_ns) / 1e9;
+		step.timeslices = (double)(now->timeslices - before.timeslices);
+	} else if (thread->finder) {
+		thread->waiting_share *=
+			exp((thread->finder->last.until_s - step.from_s) / STREAMING_MEAN_S);
+	}
+	/* After a late poll, only a thread that never ran is known to have waited all the time. */
+	if (step.until_s - step.from_s > LATE_POLL_S && !step_is_blocked(&step) &&
+	    (step.read_bytes > 0 || is_waiting(thread))) {
+		end_spans(threads, thread, poll);
+		game_poll_add_gap(poll, SPAN_UNWATCHED, step.from_s);
+		step.from_s = step.until_s - 1e-3;
+		step.read_bytes = 0;
+		step.timeslices = NAN;
+	}
+	if (poll->is_active || step.read_bytes > 0 || step_is_blocked(&step))
+		step.state = read_state(threads, thread, &step);
+	if (step.read_bytes > 0 || step.state == THREAD_DRIVE || is_waiting(thread))
+		find_source(&step, game_bytes, poll);
+	add_step(threads, thread, &step, poll);
+	ask_for_next_poll(thread, is_main, poll);
+	return true;
+}
+
+/* What the threads have read so far is not news. */
+static void read_baselines(struct threads *threads, struct game_poll *poll)
+{
+	struct proc_stat stat;
+
+	list_threads(threads, poll);
+	for (size_t i = 0; i < threads->count; i++)
+		read_bytes(threads, i, poll);
+	for (size_t i = 0; i < threads->count; i++)
+		threads->items[i].new_bytes = 0;
+	if (proc_read_stat(threads->task_dir, threads->pid, PROC_FILES_CLOSED, &stat) == 0)
+		threads->items[0].major_faults = stat.major_faults;
+	threads->unplaced_bytes = 0;
+}
+
+bool threads_poll(struct threads *threads, bool is_game, struct game_poll *poll)
+{
+	struct io_bytes before = threads->bytes;
+	bool is_readable = true;
+
+	if (is_game != threads->is_game)
+		end_spans(threads, &threads->items[0], poll);
+	threads->is_game = is_game;
+	if (!threads->has_polled)
+		read_baselines(threads, poll);
+	if (proc_poll_io(PROC_ROOT, threads->pid, &threads->io_fd, &threads->bytes) < 0)
+		return false;
+	if (!threads->has_polled)
+		before = threads->bytes;
+	threads->has_polled = true;
+
+	uint64_t new_bytes = threads->bytes.read - before.read;
+
+	threads->unplaced_bytes += (int64_t)new_bytes;
+	poll->has_read |= new_bytes > 0;
+	poll->has_written |= threads->bytes.written - before.written >= MIN_WRITTEN_BYTES;
+	if (!find_readers(threads, poll) && new_bytes)
+		game_poll_add_gap(poll, SPAN_UNSEEN_READS, poll->from_s);
+
+	/* The first thread comes last, so that it knows whether others wait. */
+	for (size_t i = threads->count; i-- > 0;) {
+		struct thread *thread = &threads->items[i];
+
+		if ((is_game && !i) || thread->new_bytes > 0 || is_waiting(thread))
+			is_readable = poll_thread(threads, thread, (double)new_bytes, poll) || i;
+		thread->new_bytes = thread->new_calls = 0;
+		if (i >= MAX_KEPT_THREADS && thread->schedule_fd >= 0)
+			close_files(thread);
+	}
+	return is_readable;
+}
