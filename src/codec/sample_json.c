@@ -234,6 +234,10 @@ static void read_peaks(struct field_reader *reader, const char *key, void *owner
 	WORD("state", device_sample, state, state_names), .missing = COUNTERS_OK,                  \
 							  .other_word = COUNTERS_UNREADABLE
 
+#define READ_FIGURE(key, member)                                                                   \
+	REAL(key, device_sample, member, 0), .only = FORM_COMPACT, .missing_is_zero = true,        \
+					     .is_rare = true
+
 /* The two forms were released with "state" in different places. */
 const struct field device_sample_fields[] = {
 	{ CHARS("name", device_sample, name), .is_column = true },
@@ -241,6 +245,8 @@ const struct field device_sample_fields[] = {
 	METRIC_ROWS(device_sample, COARSE),
 	{ COUNTER_STATE, .only = FORM_COMPACT },
 	{ BOOL("first", device_sample, first), .only = FORM_COMPACT, .is_rare = true },
+	{ READ_FIGURE("slowest_read_us", slowest_read_us) },
+	{ READ_FIGURE("visible_freeze_ms", visible_freeze_ms) },
 	{ FIELD_AT("peak", FIELD_CUSTOM, device_sample, peaks), .write = write_peaks,
 	  .read = read_peaks, .only = FORM_COMPACT, .is_rare = true },
 	{ FIELD_AT("traced", FIELD_CUSTOM, device_sample, traced), .write = traced_json_write,

@@ -298,6 +298,10 @@ static void add_digest(struct digest *digest, const struct recording *recording)
 		document_add_warning(document, NULL,
 				     arena_printf(arena, "The recording ends early: %s.", error));
 	add_totals(digest);
+	if (digest->summary.sample_count)
+		document_add_text(
+			document, BLOCK_FOOTNOTE,
+			(struct doc_cell){ .text = format_summary_reads(arena, &digest->summary) });
 	add_devices(digest);
 	if (digest->event_count)
 		add_events(digest);

@@ -27,8 +27,8 @@ static struct short_text format_watched(const struct event_totals *totals)
 						     : floor(totals->watched_s / step_s) * step_s);
 }
 
-const char *format_event_totals(struct arena *arena, const struct event_totals *totals,
-				double interval_s)
+static const char *format_stall_totals(struct arena *arena, const struct event_totals *totals,
+				       double interval_s)
 {
 	const char *stalls = format_counted(arena, totals->counts[EVENT_STALL], "stall");
 	const char *spikes = format_counted(arena, totals->counts[EVENT_SPIKE], "latency spike");
@@ -55,6 +55,69 @@ const char *format_event_totals(struct arena *arena, const struct event_totals *
 				    format_watched(totals).text, drive, unseen.text);
 	return arena_printf(arena, "No %s stalled for more than %s in %s of watching.", drive,
 			    unseen.text, format_watched(totals).text);
+}
+
+static const char *format_slowest_read(struct arena *arena, const struct read_totals *reads)
+{
+	double slowest_us = read_totals_slowest_us(reads);
+
+	return isnan(slowest_us)
+		       ? "unknown"
+		       : arena_printf(arena, "%s%s", reads->has_untraced ? "at least " : "",
+				      format_latency(slowest_us).text);
+}
+
+static const char *format_read_totals(struct arena *arena, const struct read_totals *reads,
+				      double interval_s)
+{
+	double min_ms = read_totals_visible_ms(reads, interval_s, false),
+	       max_ms = read_totals_visible_ms(reads, interval_s, true);
+
+	if (isnan(min_ms))
+		return "";
+	return arena_printf(
+		arena, "Slowest read %s; freezes show from %s%s.",
+		format_slowest_read(arena, reads),
+		max_ms > min_ms ? arena_printf(arena, "%s to ", format_latency(min_ms * 1000).text)
+				: "",
+		format_latency(max_ms * 1000).text);
+}
+
+const char *format_event_totals(struct arena *arena, const struct event_totals *totals,
+				double interval_s, int columns)
+{
+	const char *stalls = format_stall_totals(arena, totals, interval_s);
+	const char *both = format_join(arena, stalls, " ",
+				       format_read_totals(arena, &totals->reads, interval_s));
+
+	return text_columns(both) <= columns ? both : stalls;
+}
+
+const char *format_summary_reads(struct arena *arena, const struct summary *summary)
+{
+	const struct read_totals *reads = &event_log_totals(summary->events)->reads;
+	double min_ms = read_totals_visible_ms(reads, summary->interval_s, false),
+	       max_ms = read_totals_visible_ms(reads, summary->interval_s, true);
+
+	if (isnan(min_ms))
+		return "No read was seen, so no freeze could show in one.";
+
+	const char *slowest =
+		isnan(read_totals_slowest_us(reads))
+			? "The reads were too few to time."
+			: arena_printf(arena, "The slowest read took %s, on %s.",
+				       format_slowest_read(arena, reads), reads->slowest_device);
+	const char *rest =
+		max_ms > min_ms
+			? arena_printf(arena, " (for %s of that, up to %s)",
+				       format_duration(reads->read_s - reads->at_min_s).text,
+				       format_latency(max_ms * 1000).text)
+			: "";
+
+	return arena_printf(
+		arena, "%s In the %s with reads, the shortest freeze that could be seen was %s%s.",
+		slowest, format_duration(fmin(reads->read_s, summary->duration_s)).text,
+		format_latency(min_ms * 1000).text, rest);
 }
 
 const char *format_event_processes(struct arena *arena, const struct event *event)
@@ -139,7 +202,7 @@ const char *format_summary_verdict(struct arena *arena, const struct summary *su
 
 	switch (summary_verdict(summary)) {
 	case SUMMARY_STALLED:
-		return format_event_totals(arena, event_log_totals(summary->events),
+		return format_stall_totals(arena, event_log_totals(summary->events),
 					   summary->interval_s);
 	case SUMMARY_SLOWED:
 		return arena_printf(arena, "%s, but storage was slow at times: %s.", no_stall,
@@ -232,6 +295,10 @@ void summary_print(FILE *out, const struct summary *summary)
 	text_print(out, format_summary_verdict(arena, summary), 0);
 	fputc('\n', out);
 	print_events(out, arena, summary->events);
+	if (summary->sample_count) {
+		text_print(out, format_summary_reads(arena, summary), 0);
+		fputc('\n', out);
+	}
 	if (!isnan(summary->read_bytes))
 		fprintf(out, "In %s the drives %s and %s.\n",
 			format_duration(summary->duration_s).text,
@@ -248,13 +315,28 @@ void summary_print(FILE *out, const struct summary *summary)
 	arena_free(arena);
 }
 
-static void add_device(json_object *object, const struct device_summary *device)
+static void add_reads(json_object *parent, const struct read_totals *reads, double interval_s)
+{
+	json_object *object = json_add_object(parent, "reads");
+
+	json_add_real(object, "read_s", reads->read_s, 3);
+	json_add_real(object, "slowest_ms", read_totals_slowest_us(reads) / 1000, 3);
+	json_add_bool(object, "slowest_is_exact",
+		      reads->slowest_traced_us > 0 && !reads->has_untraced);
+	json_add_real(object, "min_visible_freeze_ms",
+		      read_totals_visible_ms(reads, interval_s, false), 0);
+	json_add_real(object, "max_visible_freeze_ms",
+		      read_totals_visible_ms(reads, interval_s, true), 0);
+}
+
+static void add_device(json_object *object, const struct device_summary *device, double interval_s)
 {
 	json_add_text(object, "name", device->name);
 	json_add_real(object, "read_bytes", device->read_bytes, 0);
 	json_add_real(object, "written_bytes", device->written_bytes, 0);
 	json_add_real(object, "discarded_bytes", device->discarded_bytes, 0);
 	json_add_real(object, "busy_s", isnan(device->read_bytes) ? NAN : device->busy_s, 3);
+	add_reads(object, &device->reads, interval_s);
 
 	json_object *peaks = json_add_object(object, "peak");
 
@@ -291,6 +373,7 @@ void summary_add_json(json_object *document, const struct summary *summary)
 	json_add_count(document, "samples", summary->sample_count);
 	json_add_text(document, "verdict", verdicts[summary_verdict(summary)]);
 	json_add_text(document, "text", format_summary_verdict(arena, summary));
+	add_reads(document, &event_log_totals(summary->events)->reads, summary->interval_s);
 
 	json_object *total = json_add_object(document, "total");
 	json_object *devices = json_add_array(document, "devices");
@@ -301,7 +384,7 @@ void summary_add_json(json_object *document, const struct summary *summary)
 	json_add_real(total, "peak_read_bytes_per_s", summary->peak_read_bytes_per_s, 0);
 	json_add_real(total, "peak_write_bytes_per_s", summary->peak_write_bytes_per_s, 0);
 	for (size_t i = 0; i < summary->device_count; i++)
-		add_device(json_push_object(devices), &summary->devices[i]);
+		add_device(json_push_object(devices), &summary->devices[i], summary->interval_s);
 	for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)
 		json_add_count(counts, event_kind_name(kind),
 			       event_log_totals(summary->events)->counts[kind]);

@@ -167,6 +167,8 @@ void event_log_add(struct event_log *log, const struct sample *sample)
 {
 	add_time(log, sample);
 	find_unseen_device(log, sample);
+	read_totals_add(&log->totals.reads, sample->devices, sample->device_count,
+			sample->interval_s - sample->unwatched_s);
 	for (size_t i = 0; i < sample->ended.count; i++)
 		add_event(log, &sample->ended.items[i], false);
 	for (size_t i = 0; i < sample->ongoing.count; i++)

@@ -1,6 +1,8 @@
 /* Turns a history back into samples. */
 #include "internal.h"
 
+#include "ssdtop/base/text.h"
+
 #include <math.h>
 #include <sys/param.h>
 
@@ -60,6 +62,17 @@ static void read_health(const struct exporter *exporter, struct device_sample *d
 		device->smart = (struct smart_sample){ .age_s = NAN, .status = HEALTH_WAITING };
 }
 
+/* A history keeps only the totals of these, so each sample gets the worst bound. */
+static void read_waits(const struct exporter *exporter, struct device_sample *device)
+{
+	const struct read_totals *reads = &event_log_totals(exporter->history->events)->reads;
+
+	if (device->values[METRIC_READ_IOPS] > 0)
+		device->visible_freeze_ms = reads->max_visible_ms;
+	if (exporter->is_last && text_equal(device->name, reads->slowest_device))
+		device->slowest_read_us = reads->slowest_us;
+}
+
 static void read_device(struct exporter *exporter, size_t index)
 {
 	const struct device_sample *now = &exporter->latest->devices[index];
@@ -81,6 +94,8 @@ static void read_device(struct exporter *exporter, size_t index)
 	device->peaks = exporter->step_ticks > 1 ? buffers->peaks : NULL;
 	if (exporter->history->has_latencies)
 		read_traced(exporter, device, buffers);
+	if (drive)
+		read_waits(exporter, device);
 	read_health(exporter, device, now);
 	if (drive && drive_is_physical(drive))
 		sample_add_to_total(&exporter->sample, device);

@@ -155,9 +155,10 @@ void summary_add(struct summary *summary, const struct machine *machine,
 	}
 	for (size_t i = 0; i < sample->device_count; i++) {
 		const struct device_sample *device = &sample->devices[i];
+		struct device_summary *sum = device_named(summary, device->name, i);
 
-		add_device(device_named(summary, device->name, i), machine, device, interval_s,
-			   has_peaks);
+		add_device(sum, machine, device, interval_s, has_peaks);
+		read_totals_add(&sum->reads, device, 1, interval_s - sample->unwatched_s);
 		if (device->peaks)
 			update_total_peaks(summary, machine, device);
 	}

@@ -41,11 +41,18 @@ int event_polls_per_interval(double interval_s)
 	return (int)ceil(interval_s / max_gap_s);
 }
 
+/* Less than MIN_STALL_S apart, so that every stall is in flight at a poll. */
+int event_fast_polls_per_interval(double interval_s)
+{
+	return interval_s <= 0.25 ? (int)ceil(interval_s / 0.042)
+				  : event_polls_per_interval(interval_s);
+}
+
 /* A stall is detected once it spans two polls, which takes up to two gaps. The margin over
- * MIN_STALL_S allows for the error in its measured length. */
+ * LONG_PAUSE_S allows for the error in its measured length. */
 double event_unseen_stall_ms(double interval_s)
 {
 	double gap_s = interval_s / event_polls_per_interval(interval_s);
 
-	return fmax(2 * gap_s, 1.25 * MIN_STALL_S) * 1000;
+	return fmax(2 * gap_s, 1.25 * LONG_PAUSE_S) * 1000;
 }

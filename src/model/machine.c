@@ -78,6 +78,17 @@ bool drive_is_physical(const struct drive *drive)
 	return drive->transport < TRANSPORT_LOOP;
 }
 
+bool drive_is_slow_medium(const struct drive *drive)
+{
+	return drive_can_sleep(drive) &&
+	       (!drive_is_flash(drive) || drive->removable || drive->transport == TRANSPORT_MMC);
+}
+
+bool drive_can_sleep(const struct drive *drive)
+{
+	return drive && drive_is_physical(drive) && drive->transport != TRANSPORT_VIRTIO;
+}
+
 bool drive_is_below(const struct drive *drive, const struct node *node)
 {
 	for (const struct node *above = drive->parent; above; above = above->parent) {

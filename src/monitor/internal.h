@@ -38,6 +38,30 @@ double latency_next_us(struct latency_window *window, const struct request_count
 struct counter_poll {
 	struct io_counts change; /* since the previous poll */
 	double before_s, after_s;
+	double late_s; /* after it was due */
+};
+
+/* What counts as a pause on one device. */
+struct pause_policy {
+	bool finds_short; /* those below LONG_PAUSE_S */
+	bool polls_fast;  /* while it is being read */
+	bool can_sleep;
+	double unseen_s; /* without fast polls; 0 for an array, whose drives have their own */
+};
+
+/* `drive` is NULL for an array. */
+struct pause_policy pause_policy_of(const struct drive *drive, double interval_s);
+
+/* Decaying sums over the poll gaps without a pause. */
+struct usual_load {
+	double requests, busy_s, queue_s, reads, read_time_s;
+};
+
+struct short_pause {
+	double from_s, until_s; /* both 0: none */
+	double idle_before_s;
+	double proven_s; /* a read waited at least this long */
+	double max_s;    /* and none longer than this */
 };
 
 #define MAX_PAUSE_GROUPS 32 /* per interval; the last absorbs any more */
@@ -57,17 +81,56 @@ struct pause_finder {
 	uint64_t initial_waiting;               /* requests in flight when the wait began */
 	double observed_wait_s;                 /* summed over all requests */
 
-	struct pause_sample found; /* since the last pause_take() */
+	/* For short pauses. */
+	struct usual_load usual;
+	struct counter_poll onset; /* the last poll that was not within a wait */
+	double onset_gap_s;
+	double late_s;       /* of the polls from `onset` on */
+	double fast_until_s; /* 0 before the first read */
+	bool has_completed;
+	bool was_pause, were_reads_slow; /* in the last gap with completions; with reads */
+	struct short_pause undecided;
+
+	/* Since the last pause_take(). */
+	struct pause_sample found;
+	double slowest_read_s;
+	double visible_s;  /* the shortest freeze that would have been found; 0 without reads */
+	double unproven_s; /* the longest that may have happened and was not */
 	struct pause_group groups[MAX_PAUSE_GROUPS];
 };
 
-void pause_update(struct pause_finder *finder, const struct counter_poll *poll);
+void pause_update(struct pause_finder *finder, const struct pause_policy *policy,
+		  const struct counter_poll *poll);
+
+/* Whether to poll at the rate of event_fast_polls_per_interval(). */
+bool pause_needs_fast_polls(const struct pause_finder *finder);
 
 /* Whether to poll every PAUSE_POLL_PERIOD_S, so that later requests do not blur a pause's
  * length. */
 bool pause_may_end_soon(const struct pause_finder *finder);
 
-struct pause_sample pause_take(struct pause_finder *finder);
+/* Sets the device's `pause`, `slowest_read_us` and `visible_freeze_ms`. */
+void pause_take(struct pause_finder *finder, struct device_sample *device);
+
+/* short_pause.c: pauses too short for the polls alone to prove. */
+
+/* A flush is left out, as its time is also in the write that asked for it. */
+static inline struct request_counts completions(const struct io_counts *change)
+{
+	return (struct request_counts){
+		.requests =
+			change->read.requests + change->write.requests + change->discard.requests,
+		.bytes = change->read.bytes + change->write.bytes,
+		.time_ms = change->read.time_ms + change->write.time_ms + change->discard.time_ms,
+	};
+}
+
+/* The pause of at least `min_s` that ended before `poll`, which the finder has not yet taken in. */
+struct short_pause short_pause_find(const struct pause_finder *finder,
+				    const struct counter_poll *poll, double min_s);
+
+void usual_load_add(struct usual_load *usual, const struct io_counts *change);
+bool usual_load_has_faster_reads(const struct usual_load *usual, const struct io_counts *change);
 
 /* meter.c: turns counter differences into a sample. No I/O. */
 
@@ -82,6 +145,7 @@ struct timestamps {
 struct meter {
 	char name[DEVICE_NAME_SIZE];
 	bool physical;
+	struct pause_policy pause_policy;
 	size_t *members; /* an array's active drives, as indexes of earlier meters */
 	size_t member_count;
 

@@ -142,7 +142,7 @@ void meter_add(struct meter *meter, enum counter_state state, const struct count
 	meter->change.in_flight = 0;
 	io_counts_add(&meter->change, &poll->change);
 	if (state == COUNTERS_OK)
-		pause_update(&meter->pauses, poll);
+		pause_update(&meter->pauses, &meter->pause_policy, poll);
 	else
 		meter->pauses = (struct pause_finder){ 0 };
 }
@@ -173,7 +173,7 @@ void meters_measure(struct meter *meters, size_t meter_count, struct timestamps 
 		if (device->state != COUNTERS_OK)
 			meter->pauses = (struct pause_finder){ 0 };
 		if (device->state == COUNTERS_OK) {
-			device->pause = pause_take(&meter->pauses);
+			pause_take(&meter->pauses, device);
 			device->counts = meter->change;
 			compute_metrics(meter, elapsed_s, device->values);
 			if (meter->member_count)

@@ -33,7 +33,8 @@ struct device_set {
 
 struct sampler {
 	int timer_fd;
-	double interval_s, poll_period_s, start_boot_s;
+	double interval_s, poll_period_s, fast_poll_period_s, start_boot_s;
+	double due_s, all_due_s; /* of the next poll; of the next poll of every device */
 	struct timestamps last;
 	double polled_s, unwatched_s; /* time of the last poll; time missed since the last sample */
 	struct device_set set;
@@ -69,19 +70,30 @@ static double sample_due_s(const struct sampler *sampler)
 
 /* A one-shot timer: after a late sample, a periodic one could fire again at once and yield a rate
  * over almost no time. Setting the timer also clears its readable state. */
-static void set_timer(const struct sampler *sampler, double now_s)
+static void set_timer(struct sampler *sampler, double now_s)
 {
-	double due_s = fmin(next_tick_s(now_s, sampler->poll_period_s), sample_due_s(sampler));
+	double due_s = sampler->all_due_s;
 
 	for (size_t i = 0; i < sampler->set.count; i++) {
-		if (pause_may_end_soon(&sampler->set.meters[i].pauses))
+		const struct pause_finder *pauses = &sampler->set.meters[i].pauses;
+
+		if (pause_needs_fast_polls(pauses))
+			due_s = fmin(due_s, next_tick_s(now_s, sampler->fast_poll_period_s));
+		if (pause_may_end_soon(pauses))
 			due_s = fmin(due_s, now_s + PAUSE_POLL_PERIOD_S);
 	}
+	sampler->due_s = due_s;
 
 	double seconds, fraction_s = modf(sampler->start_boot_s + due_s, &seconds);
 	struct itimerspec due = { .it_value = { (time_t)seconds, (long)(fraction_s * NS_PER_S) } };
 
 	timerfd_settime(sampler->timer_fd, TFD_TIMER_ABSTIME, &due, NULL);
+}
+
+static void schedule_all(struct sampler *sampler, double now_s)
+{
+	sampler->all_due_s =
+		fmin(next_tick_s(now_s, sampler->poll_period_s), sample_due_s(sampler));
 }
 
 static struct meter *device_set_add(struct device_set *set, struct device_set *old,
@@ -170,6 +182,7 @@ void sampler_set_machine(struct sampler *sampler, const struct machine *machine)
 						     drive->counter_names, drive->counter_count);
 
 		meter->physical = drive_is_physical(drive);
+		meter->pause_policy = pause_policy_of(drive, sampler->interval_s);
 	}
 	for (size_t i = 0; i < machine->array_count; i++) {
 		const struct array *array = machine->arrays[i];
@@ -177,6 +190,7 @@ void sampler_set_machine(struct sampler *sampler, const struct machine *machine)
 		struct meter *meter =
 			device_set_add(&set, old, array->name, NULL, names.names, names.count);
 
+		meter->pause_policy = pause_policy_of(NULL, sampler->interval_s);
 		meter->members = arena_alloc(set.arena, array->member_count * sizeof(size_t));
 		for (size_t drive = 0; drive < machine->drive_count; drive++) {
 			if (is_active_member(array, machine->drives[drive]))
@@ -201,10 +215,12 @@ struct sampler *sampler_new(const struct machine *machine, double interval_s, st
 	sampler->timer_fd = timer_fd;
 	sampler->interval_s = interval_s;
 	sampler->poll_period_s = interval_s / event_polls_per_interval(interval_s);
+	sampler->fast_poll_period_s = interval_s / event_fast_polls_per_interval(interval_s);
 	sampler_set_machine(sampler, machine);
 	sampler->last = read_clocks(0);
 	sampler->start_boot_s = sampler->last.time_s;
 	sampler->last.time_s = 0;
+	schedule_all(sampler, 0);
 	set_timer(sampler, 0);
 	return sampler;
 }
@@ -225,7 +241,7 @@ int sampler_fd(const struct sampler *sampler)
 }
 
 /* Counts the time by which a poll was late, in which a stall could go unseen. A short delay hides
- * nothing if all requests together took less time than a stall. */
+ * nothing if the requests together took less time than a stall. */
 static void count_unwatched(struct sampler *sampler, double now_s)
 {
 	double gap_s = now_s - sampler->polled_s, delay_s = gap_s - sampler->poll_period_s;
@@ -238,20 +254,31 @@ static void count_unwatched(struct sampler *sampler, double now_s)
 		const struct sampler_input *input = &sampler->set.inputs[i];
 
 		may_hide_stall |= input->state == COUNTERS_OK &&
-				  (double)input->poll.change.queue_ms >= MIN_STALL_S * 1000;
+				  ((double)input->poll.change.queue_ms >= LONG_PAUSE_S * 1000 ||
+				   (double)input->poll.change.read.time_ms >= MIN_STALL_S * 1000);
 	}
 	if (may_hide_stall || delay_s >= UNWATCHED_DELAY_S)
 		sampler->unwatched_s += delay_s;
+}
+
+/* An extra poll reads only the devices that asked for it. */
+static bool is_polled(const struct meter *meter, bool polls_all)
+{
+	return polls_all || pause_needs_fast_polls(&meter->pauses) ||
+	       pause_may_end_soon(&meter->pauses);
 }
 
 /* Returns the time after the last counter was read. */
 static double poll_counters(struct sampler *sampler, double before_s, bool is_between_samples)
 {
 	struct device_set *set = &sampler->set;
+	bool polls_all = !is_between_samples || before_s >= sampler->all_due_s - MAX_CLOCK_SKEW_S;
 
 	for (size_t i = 0; i < set->count; i++) {
 		struct sampler_input *input = &set->inputs[i];
 
+		if (!is_polled(&set->meters[i], polls_all))
+			continue;
 		input->state = (is_between_samples ? counters_advance_fast : counters_advance)(
 			input->counters, &input->poll.change);
 		set->meters[i].first |= counters_replaced(input->counters);
@@ -262,10 +289,15 @@ static double poll_counters(struct sampler *sampler, double before_s, bool is_be
 	for (size_t i = 0; i < set->count; i++) {
 		struct sampler_input *input = &set->inputs[i];
 
+		if (!is_polled(&set->meters[i], polls_all))
+			continue;
 		input->poll.before_s = before_s;
 		input->poll.after_s = after_s;
+		input->poll.late_s = fmax(after_s - fmax(sampler->due_s, sampler->polled_s), 0);
 		meter_add(&set->meters[i], input->state, &input->poll);
 	}
+	if (polls_all)
+		schedule_all(sampler, after_s);
 	count_unwatched(sampler, after_s);
 	return after_s;
 }
@@ -313,6 +345,7 @@ struct sample *sampler_take(struct sampler *sampler)
 	sampler->unwatched_s = 0;
 	sampler->last = now;
 	sampler->is_sample_forced = false;
+	schedule_all(sampler, now.time_s);
 	set_timer(sampler, now.time_s);
 	return &sampler->sample;
 }

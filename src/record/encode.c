@@ -18,6 +18,7 @@
 struct encoded_device {
 	char name[DEVICE_NAME_SIZE];
 	double carry_bytes[METRIC_DISCARD_BYTES_PER_S + 1];
+	double slowest_read_us;        /* so far */
 	struct thermal_sample thermal; /* these two as last written, with their ages at time 0 */
 	struct smart_sample smart;
 };
@@ -140,6 +141,10 @@ json_object *encode_sample(struct encoder *encoder, const struct sample *sample)
 			carry_rate(&device->values[metric], &last->carry_bytes[metric],
 				   sample->interval_s, line.interval_s);
 		drop_unchanged_readings(device, last, line.time_s);
+		if (device->slowest_read_us > last->slowest_read_us)
+			last->slowest_read_us = device->slowest_read_us;
+		else
+			device->slowest_read_us = 0;
 	}
 	carry_rate(&line.total_read_bytes_per_s, &encoder->total_carry_bytes[0], sample->interval_s,
 		   line.interval_s);

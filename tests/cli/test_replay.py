@@ -215,3 +215,9 @@ def test_the_gravest_events_outlast_any_number_of_lesser_ones(file, tmp_path):
     for shown in str(summary_of(file)["events"]), run("replay", file).stdout, page.read_text():
         assert all(f"stall of {ms} ms" in shown for ms in (8999, 8998, 8997))
         assert "reset of 300 ms" in shown
+
+
+def test_an_older_recording_does_not_claim_the_shortest_freezes():
+    reads = summary_of(SAMPLE)["reads"]
+    assert reads["min_visible_freeze_ms"] == 250
+    assert reads["slowest_ms"] > 0 and not reads["slowest_is_exact"]

@@ -107,3 +107,20 @@ def test_an_iolog_has_every_request_and_plays_in_ssdtop_and_in_fio(model_ssd, tm
                                 "--output-format=json"))["jobs"][0]
     assert played["error"] == 0
     assert played["read"]["total_ios"] == sum(" read " in line for line in own)
+
+
+def test_short_freezes_under_light_reads_are_stalls_in_the_summary(model_ssd, tmp_path):
+    ssd = model_ssd(hiccup_ms=150, hiccup_every_s=1.3)
+    file, light = written_file(ssd, "read", 4), tmp_path / "light.gz"
+    said = run("record", "--all", light, "--", "fio", "--name=game", f"--filename={file}",
+               "--direct=1", "--rw=randread", "--rate_iops=30", "--time_based", "--runtime=8",
+               "--output=/dev/null").stderr
+    assert f"{ssd.name} stalled" in said and "The slowest read took at least" in said
+    summary = summary_of(light)
+    assert summary["verdict"] == "stalled"
+    assert any(event["device"] == ssd.name and event["kind"] == "stall"
+               and event["longest_pause_ms"] == pytest.approx(150, abs=30)
+               for event in summary["events"])
+    reads = device(summary, ssd.name)["reads"]
+    assert reads["min_visible_freeze_ms"] == 50
+    assert reads["slowest_ms"] > 80 and not reads["slowest_is_exact"]

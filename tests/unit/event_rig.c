@@ -31,8 +31,16 @@ struct rig_tree *rig_edit(void)
 	return rig.tree = tree;
 }
 
+static void set_policies(void)
+{
+	for (size_t i = 0; i <= RIG_DRIVES; i++)
+		rig.meters[i].pause_policy = pause_policy_of(
+			i < RIG_DRIVES ? &rig.tree->drives[i] : NULL, rig.interval_s);
+}
+
 void rig_follow(void)
 {
+	set_policies();
 	detector_set_machine(rig.detector, &rig.tree->machine);
 }
 
@@ -79,6 +87,7 @@ void rig_start(double interval_s)
 		rig.meters[i].physical = true;
 	}
 	rig.detector = detector_new(&rig_edit()->machine);
+	set_policies();
 }
 
 void rig_stop(void)
@@ -123,6 +132,11 @@ static double send_requests(struct rig_drive *drive)
 			drive->queue[at].job = i;
 			drive->queue[at].was = *job;
 			drive->queue[at].sent_s = drive->now_s;
+			if (drive->charges_starts &&
+			    floor(drive->now_s * 1000 / JIFFY_MS) != drive->start_jiffy) {
+				drive->start_jiffy = floor(drive->now_s * 1000 / JIFFY_MS);
+				drive->busy_s += JIFFY_MS / 1000.0;
+			}
 			if (!drive->waiting++)
 				start_next(drive);
 		}
@@ -139,6 +153,9 @@ static void finish_request(struct rig_drive *drive)
 	counts->requests++;
 	counts->bytes += job->bytes;
 	drive->times_s[job->operation] += drive->now_s - drive->queue[drive->head].sent_s;
+	if (job->operation == READS)
+		drive->longest_read_s = fmax(drive->longest_read_s,
+					     drive->now_s - drive->queue[drive->head].sent_s);
 	drive->in_flight[index]--;
 	drive->resume_s[index] = drive->now_s + job->rest_s;
 	drive->head = (drive->head + 1) % RIG_QUEUE;
@@ -154,6 +171,7 @@ static void advance(struct rig_drive *drive, double until_s)
 
 		if (drive->waiting) {
 			next_s = fmin(next_s, done_s);
+			drive->start_jiffy = floor(next_s * 1000 / JIFFY_MS);
 			drive->busy_s += (floor(next_s * 1000 / JIFFY_MS) -
 					  floor(drive->now_s * 1000 / JIFFY_MS)) *
 					 JIFFY_MS / 1000;
@@ -166,7 +184,9 @@ static void advance(struct rig_drive *drive, double until_s)
 
 static void poll(struct rig_drive *drive, struct meter *meter)
 {
-	struct counter_poll poll = { .before_s = rig.now_s, .after_s = rig.now_s };
+	struct counter_poll poll = { .before_s = rig.now_s,
+				     .after_s = rig.now_s,
+				     .late_s = rig.now_s - rig.due_s };
 	double all_s = 0;
 
 	for (enum operation operation = 0; operation < OPERATION_COUNT; operation++) {
@@ -218,27 +238,46 @@ static void take_sample(void)
 		rig.devices[i].thermal = rig.drives[i].thermal;
 	if (rig.tree->machine.drive_count < RIG_DRIVES)
 		rig.devices[1] = rig.devices[RIG_DRIVES];
+	rig.slowest_read_s = fmax(rig.slowest_read_s, rig.devices[0].slowest_read_us / 1e6);
+	rig.visible_freeze_ms = fmax(rig.visible_freeze_ms, rig.devices[0].visible_freeze_ms);
 	rig.sample.system = rig.system;
 	rig.sample.processes = rig.processes;
 	detector_update(rig.detector, &rig.sample);
 	keep_events();
 }
 
+/* On the sampler's grid. */
+static double next_poll_s(void)
+{
+	int polls = event_polls_per_interval(rig.interval_s);
+
+	for (size_t i = 0; i < RIG_DRIVES; i++) {
+		if (pause_needs_fast_polls(&rig.meters[i].pauses))
+			polls = event_fast_polls_per_interval(rig.interval_s);
+	}
+	return (floor(rig.now_s / rig.interval_s * polls + 1e-6) + 1) * rig.interval_s / polls;
+}
+
 void rig_run(double seconds)
 {
-	uint64_t looks_per_sample = (uint64_t)event_polls_per_interval(rig.interval_s);
-
 	for (double until_s = rig.now_s + seconds; rig.now_s < until_s;) {
-		double look_s = (double)(rig.looks + 1) * rig.interval_s / (double)looks_per_sample;
+		rig.due_s = rig.due_s ?: next_poll_s();
 
-		rig.now_s = fmin(look_s, until_s);
+		double poll_s = fmax(rig.due_s, rig.stopped_until_s);
+
+		rig.now_s = fmin(poll_s, until_s);
 		for (size_t i = 0; i <= RIG_DRIVES; i++) {
 			advance(&rig.drives[i], rig.now_s);
-			if (rig.now_s == look_s)
+			if (rig.now_s == poll_s)
 				poll(&rig.drives[i], &rig.meters[i]);
 		}
-		if (rig.now_s == look_s && ++rig.looks % looks_per_sample == 0)
+		if (rig.now_s < poll_s)
+			break;
+		rig.due_s = 0;
+		if (rig.now_s / rig.interval_s + 1e-6 >= (double)(rig.samples + 1)) {
+			rig.samples = (uint64_t)(rig.now_s / rig.interval_s + 1e-6);
 			take_sample();
+		}
 	}
 }
 

@@ -28,6 +28,7 @@ struct rig_drive {
 	double request_s, bytes_per_s, flush_s, slowness;
 	double frozen_until_s;
 	uint64_t phantoms;
+	bool charges_starts; /* a whole jiffy of busy time each, as Linux 5.10 does */
 	enum counter_state state;
 	struct thermal_sample thermal;
 
@@ -39,7 +40,7 @@ struct rig_drive {
 	size_t head, waiting;
 	int in_flight[RIG_JOBS];
 	double resume_s[RIG_JOBS];
-	double now_s, done_s, busy_s, times_s[OPERATION_COUNT];
+	double now_s, done_s, busy_s, start_jiffy, longest_read_s, times_s[OPERATION_COUNT];
 	struct io_counts counts, looked;
 };
 
@@ -58,12 +59,15 @@ struct rig {
 	struct process_list processes;
 	uint64_t seed;
 	double now_s;
+	double stopped_until_s; /* polls are missed until then */
 	struct sample sample;
 	struct event ended[RIG_EVENTS];
 	size_t ended_count;
+	double slowest_read_s, visible_freeze_ms; /* the max that the samples gave for DRIVE_A */
 
 	double interval_s;
-	uint64_t looks;
+	double due_s; /* of the next poll */
+	uint64_t samples;
 	struct rig_tree trees[2], *tree;
 	struct meter meters[RIG_DRIVES + 1];
 	struct device_sample devices[RIG_DRIVES + 1];

@@ -202,7 +202,7 @@ Test(hitches, writes_in_the_mix_do_not_hide_a_slowdown_after_a_trim)
 Test(hitches, requests_that_are_almost_slow_enough_to_stall_are_a_spike)
 {
 	start_reading(0.25, 1);
-	rig_slow(DRIVE_A, 450, 10);
+	rig_slow(DRIVE_A, 110, 10);
 	rig_run(4);
 	cr_assert_float_eq(rig_only(EVENT_SPIKE)->duration_ms, 10000, 750);
 	cr_assert_eq(rig.ended_count, 1);

@@ -183,8 +183,9 @@ void event_line_draw(struct canvas *canvas, struct rect area, const struct app *
 				 format_join(arena, event->text, "; ",
 					     pointed ? format_event_processes(arena, event) : ""));
 	} else {
-		canvas_text(canvas, &area, STYLE_DIM,
-			    format_event_totals(arena, totals, app->timeline.interval_s));
+		canvas_text(
+			canvas, &area, STYLE_DIM,
+			format_event_totals(arena, totals, app->timeline.interval_s, area.width));
 	}
 	arena_free(arena);
 }

@@ -5,6 +5,7 @@
 
 #include "ssdtop/document/format.h"
 
+#include <limits.h>
 #include <string.h>
 
 #define DETAILS_HEIGHT 7
@@ -121,7 +122,8 @@ void events_draw(struct canvas *canvas, struct rect area, struct app *app)
 		app->from_file
 			? "This tree comes from a file, so there is nothing to watch."
 			: format_event_totals(arena, event_log_totals(history_events(app->history)),
-					      app->timeline.interval_s);
+					      app->timeline.interval_s,
+					      count ? box.bottom.width - 2 : INT_MAX);
 	struct column columns[COLUMN_COUNT];
 
 	box_title(canvas, &box.top, STYLE_STRONG, "Events");

@@ -20,9 +20,10 @@ void tree_print_text(FILE *out, const struct machine *machine);
 
 /* summary_text.c: events. The texts are not sanitized; print them through text.h. */
 
-/* "2 stalls and 1 spike in 12 min.", or that no drive stalled. */
+/* "2 stalls and 1 spike in 12 min.", or that no drive stalled. If it fits in `columns`, also
+ * "Slowest read at least 4 ms; freezes show from 50 ms." */
 const char *format_event_totals(struct arena *arena, const struct event_totals *totals,
-				double interval_s);
+				double interval_s, int columns);
 
 /* "steam (812) wrote 1.2 GB/s, game (977) read 80 MB/s"; "" if there are none. */
 const char *format_event_processes(struct arena *arena, const struct event *event);
@@ -42,6 +43,9 @@ void health_print_skipped(FILE *out, const struct sample *sample);
 
 /* One sentence, not sanitized. */
 const char *format_summary_verdict(struct arena *arena, const struct summary *summary);
+
+/* The slowest read, and the shortest freeze that could be seen. Not sanitized. */
+const char *format_summary_reads(struct arena *arena, const struct summary *summary);
 
 /* "read 12 GB (peak 3.1 GB/s), wrote 80 MB (peak 40 MB/s)" */
 const char *format_summary_device(struct arena *arena, const struct device_summary *device);

@@ -16,6 +16,7 @@ struct device_summary {
 	char name[DEVICE_NAME_SIZE];
 	double read_bytes, written_bytes, discarded_bytes;
 	double peaks[METRIC_COUNT];
+	struct read_totals reads;
 	bool may_hide_busy; /* a long interval held enough work for a busy second */
 	/* Busy: requests were in flight much of the time, or it was near its ceiling. */
 	double busy_s, longest_busy_s;

@@ -73,11 +73,15 @@ static inline bool event_is_slowdown(enum event_kind kind)
 	       kind != EVENT_HOT_PLUG;
 }
 
-#define MIN_STALL_S 0.2
+#define MIN_STALL_S 0.05 /* on an SSD, if it held up a read */
+#define LONG_PAUSE_S 0.2 /* otherwise */
 #define SURE_STALL_S 2.0 /* a pause this long is a stall even on a slow drive */
 
 /* How often the counters are polled per sample interval, to catch short stalls. */
 int event_polls_per_interval(double interval_s);
 
-/* The longest stall that can go undetected at this sample interval. */
+/* The same for an SSD that is being read. */
+int event_fast_polls_per_interval(double interval_s);
+
+/* The longest stall that can go undetected at this sample interval, on any drive and load. */
 double event_unseen_stall_ms(double interval_s);

@@ -307,6 +307,9 @@ uint64_t drive_best_link_bytes_per_s(const struct drive *drive);
 
 /* False for loop, zram, RAM and other virtual devices. */
 bool drive_is_physical(const struct drive *drive);
+/* A hard disk, USB stick or memory card. A virtual disk's rotational flag means nothing. */
+bool drive_is_slow_medium(const struct drive *drive); /* false for NULL */
+bool drive_can_sleep(const struct drive *drive);      /* false for NULL */
 bool drive_is_below(const struct drive *drive, const struct node *node);
 
 /* VMD is Intel's Volume Management Device, which puts NVMe drives in a PCI domain of its own. */

@@ -151,6 +151,7 @@ struct pause_group {
 struct pause_sample {
 	bool was_silent;                  /* a pause of any length was seen, or ended */
 	bool is_ongoing;                  /* the last group has not ended */
+	bool is_undecided;                /* the next poll may confirm a pause that has ended */
 	const struct pause_group *groups; /* valid until the next poll */
 	size_t group_count;
 	double wake_up_s; /* upper bound on the time spent waking from power-saving states */
@@ -164,7 +165,10 @@ struct device_sample {
 	struct io_counts counts;     /* the source of `values`; all 0 unless COUNTERS_OK */
 	struct io_counts since_boot; /* or since hot-plug; live samples only */
 	struct pause_sample pause;
-	const double *peaks; /* max of each value, if merged from several samples; else NULL */
+	double slowest_read_us;   /* a lower bound that the counters prove; 0: none */
+	double visible_freeze_ms; /* a freeze that held up a read this long is a stall; 0: unknown
+				   */
+	const double *peaks;      /* max of each value, if merged from several samples; else NULL */
 	struct thermal_sample thermal;
 	struct smart_sample smart;
 	const struct traced_requests *traced; /* completed in the interval; NULL: not traced */

@@ -90,7 +90,7 @@ void event_context_add(struct event_context *context, const struct device_state 
 		text_copy(context->sync_action, sizeof(context->sync_action),
 			  state->syncing->sync.action);
 	}
-	context->is_slow_medium = device_is_slow_medium(state);
+	context->is_slow_medium = drive_is_slow_medium(state->drive);
 	context->link_was_full |= state->shares_full_link;
 	context->link_changed |= sample->time_s - sample->interval_s - state->link_downgraded_s <
 				 LINK_CHANGE_EFFECT_S;

@@ -275,20 +275,6 @@ double thermal_throttle_celsius(const struct thermal_sample *thermal);
 bool thermal_is_near_limit(const struct device_state *state);
 bool thermal_is_warm(const struct device_state *state); /* NVMe, threshold unknown: may throttle */
 
-/* A hard disk, USB stick or memory card. A virtual disk's rotational flag means nothing. */
-static inline bool device_is_slow_medium(const struct device_state *state)
-{
-	const struct drive *drive = state->drive;
-
-	return drive && drive_is_physical(drive) && drive->transport != TRANSPORT_VIRTIO &&
-	       (!drive_is_flash(drive) || drive->removable || drive->transport == TRANSPORT_MMC);
-}
-
-static inline bool drive_can_sleep(const struct drive *drive)
-{
-	return drive && drive_is_physical(drive) && drive->transport != TRANSPORT_VIRTIO;
-}
-
 /* changes.c: instantaneous events, from the differences between two machine snapshots. */
 
 void changes_report_hotplug(const struct drive *drive, bool is_present, struct event_queue *queue);

@@ -28,7 +28,7 @@ static double healthy_limit_us(const struct device_state *state, const struct lo
 {
 	static const double flash_us[CLASS_COUNT] = { 100, 2000, 10000 };
 	static const double disk_us[CLASS_COUNT] = { 15000, 100000, 200000 };
-	bool is_slow_medium = device_is_slow_medium(state);
+	bool is_slow_medium = drive_is_slow_medium(state->drive);
 	double parallelism = is_slow_medium ? 1 : 8, bytes_per_us = is_slow_medium ? 50 : 1000,
 	       sum_us = 0;
 
@@ -252,7 +252,7 @@ static void add_sample(struct device_state *state, const struct sample *sample,
 	const struct io_counts *counts = &state->latest->counts, *sum = &spike->pending;
 	bool is_idle = !counts->read.requests && !counts->write.requests;
 
-	if (state->latest->pause.group_count) {
+	if (state->latest->pause.group_count || state->latest->pause.is_undecided) {
 		spike->before = (struct spike_window){ 0 };
 	} else if (add_starved_reads(state, sample)) {
 		state->slower_s = 0;

@@ -56,7 +56,7 @@ static bool is_stall(const struct device_state *state, const struct pause_group 
 			return false;
 	}
 	/* Slow writes are normal on disks and USB sticks, and seldom block anyone. */
-	return !device_is_slow_medium(state) || pause->held_reads ||
+	return !drive_is_slow_medium(state->drive) || pause->held_reads ||
 	       pause->longest_s >= SURE_STALL_S;
 }
 
