@@ -180,7 +180,7 @@ static const char *describe_hold(enum span_kind kind)
 	case SPAN_LOCK:
 		return "the main thread was waiting, but no thread for a drive";
 	case SPAN_KERNEL:
-		return "the main thread was waiting in the kernel, but not for a drive";
+		return "the main thread was waiting in the kernel, but no thread for a drive";
 	default:
 		return "no thread waited for a drive";
 	}
@@ -200,7 +200,7 @@ static const char *find_doubt(struct arena *arena, const struct game_log *log,
 		return log->has_game ? "the game's threads could not be watched at the time"
 				     : "the drives were in use, and no game's threads were watched";
 	if (found->held_s[SPAN_UNSEEN_READS] >= doubt_s)
-		return "the game was reading, but its waits for that could not be seen";
+		return "the game may have waited for a drive, in a way that could not be seen";
 	if (period && period->is_stall)
 		return arena_printf(arena, "%s stalled, but no thread was seen to wait for it",
 				    period->device);

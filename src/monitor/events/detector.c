@@ -15,6 +15,7 @@ struct device_table {
 };
 
 struct detector {
+	struct name_list game_drives; /* of the last sample */
 	struct device_table table;
 	struct event_queue queue;
 };
@@ -112,8 +113,13 @@ void detector_set_machine(struct detector *detector, const struct machine *machi
 	table.links = links_find(table.arena, machine, table.states, old->links, queue);
 	end_removed_devices(old, queue);
 	for (size_t i = 0; old->machine && i < machine->drive_count; i++) {
-		if (is_new[i])
-			changes_report_hotplug(machine->drives[i], true, queue);
+		const struct drive *drive = machine->drives[i];
+		/* A game's loop device was there all along, but not shown. */
+		bool was_hidden = !drive_is_physical(drive) &&
+				  name_list_has(detector->game_drives, drive->name);
+
+		if (is_new[i] && !was_hidden)
+			changes_report_hotplug(drive, true, queue);
 	}
 	if (old->machine)
 		changes_report_arrays(old->machine, machine, queue);
@@ -185,6 +191,7 @@ void detector_update(struct detector *detector, struct sample *sample)
 	struct event_queue *queue = &detector->queue;
 	size_t drive_count = table->machine->drive_count;
 
+	detector->game_drives = sample->game.drives;
 	event_queue_begin(queue, sample);
 	for (size_t i = 0; i < table->count; i++) {
 		table->states[i].latest = &sample->devices[i];

@@ -32,8 +32,8 @@ enum thread_state {
 	THREAD_TIMER,
 	THREAD_LOCK,
 	THREAD_KERNEL,
-	THREAD_UNREAD,           /* there was no need to read it */
-	THREAD_DRIVE_IF_READING, /* only from thread_state_of() */
+	THREAD_UNREAD,      /* there was no need to read it */
+	THREAD_MAYBE_DRIVE, /* never in a step: its reads and the drives then decide */
 };
 
 /* From the name in "wchan". THREAD_UNREAD if the name alone does not tell. */

@@ -6,6 +6,7 @@
 #include "ssdtop/base/text.h"
 
 #include <math.h>
+#include <string.h>
 
 #define PAGE_BYTES 4096.0
 #define MIN_WAIT_S 0.02
@@ -15,53 +16,41 @@
 #define MIN_BURST_READS 8
 #define BUSY_SHARE 0.85
 
+/* clang-format off */
 /* The names differ between kernels, and may have a suffix such as ".constprop.0". */
 static const char *const drive_functions[] = {
-	"folio_wait_*",
-	"*wait_on_page_*",
-	"__folio_lock*",
-	"__lock_page*",
-	"*iomap_dio_rw*",
-	"*blkdev_direct_IO*",
-	"*blockdev_direct_IO*",
-	"dio_await_*",
-	"*io_schedule*",
-	"submit_bio_wait*",
-	"bio_await*",
-	"*wait_on_buffer*",
-	"__lock_buffer*",
-	"rq_qos_wait*",
-	"blk_mq_get_tag*",
-	"balance_dirty_pages*",
-	"jbd2_log_wait_*",
-	"wait_transaction_*",
-	"do_get_write_access*",
-	"xlog_*",
-	"xfs_buf_iowait*",
-	"*read_extent_buffer*",
-	"btrfs_*ordered_extent*",
-	"wait_for_commit*",
-	"wait_log_commit*",
-	"wait_current_trans*",
-	NULL,
+	"folio_wait_*", "*wait_on_page_*", "__folio_lock*", "__lock_page*", "*_dio_*", "dio_*",
+	"*_direct_IO*", "*io_schedule*", "*bio_wait*", "bio_await*", "*wait_on_buffer*",
+	"__lock_buffer*", "rq_qos_wait*", "blk_mq_get_tag*", "balance_dirty_pages*", "jbd2_*",
+	"wait_transaction_*", "do_get_write_access*", "xlog_*", "xfs_buf_iowait*", "btrfs_*",
+	"*read_extent_buffer*", "wait_for_commit*", "wait_log_commit*", "wait_current_trans*", NULL,
 };
 
-/* These also wait for sockets and locks, so they count only after a read. */
-static const char *const shared_functions[] = { "io_cqring_wait*",      "*io_getevents*",
-						"read_events*",         "cv_*wait_common*",
-						"request_wait_answer*", NULL };
+/* Of io_uring, AIO, ZFS and FUSE, which wait for much else too. */
+static const char *const shared_functions[] = {
+	"io_cqring_wait*", "*io_getevents*", "read_events*", "cv_*wait*", "request_wait_answer*", NULL,
+};
+
+/* Of graphics drivers and kernel locks, which show D state too. */
+static const char *const other_functions[] = {
+	"*fence*", "drm_*", "amdgpu*", "i915*", "xe_*", "ttm_*", "nv*", "_nv*", "os_*", "*mutex*",
+	"*rwsem*", "*mmap*", "kernel_clone*", "*fork*", NULL,
+};
+/* clang-format on */
 
 enum thread_state thread_state_of(const char *wchan)
 {
-	if (text_starts_with(wchan, "futex") || text_starts_with(wchan, "__futex"))
+	if (strstr(wchan, "futex"))
 		return THREAD_LOCK;
-	if (text_equal(wchan, "hrtimer_nanosleep") || text_equal(wchan, "do_nanosleep"))
+	if (strstr(wchan, "nanosleep"))
 		return THREAD_TIMER;
 	if (text_equal(wchan, "0"))
 		return THREAD_UNREAD;
+	if (text_matches_any(wchan, drive_functions))
+		return THREAD_DRIVE;
 	if (text_matches_any(wchan, shared_functions))
-		return THREAD_DRIVE_IF_READING;
-	return text_matches_any(wchan, drive_functions) ? THREAD_DRIVE : THREAD_UNREAD;
+		return THREAD_MAYBE_DRIVE;
+	return text_matches_any(wchan, other_functions) ? THREAD_KERNEL : THREAD_UNREAD;
 }
 
 static double length_s(const struct thread_step *step)

@@ -26,6 +26,8 @@ struct thread {
 	uint64_t read_bytes, read_calls, major_faults;
 	double new_bytes, new_calls; /* in this poll */
 	struct proc_schedule schedule;
+	enum thread_state state;              /* as read at the last poll */
+	bool was_reading;                     /* when it last ran */
 	double waiting_share, share_at_onset; /* a moving mean; as its latest wait began */
 	struct span_finder *finder;
 };
@@ -259,32 +261,26 @@ static bool find_readers(struct threads *threads, struct game_poll *poll)
 static enum thread_state read_state(const struct threads *threads, struct thread *thread,
 				    const struct thread_step *step)
 {
-	const struct span_finder *finder = thread->finder;
-	bool follows_poll = finder && finder->last.until_s == step->from_s;
-	bool is_reading = step->read_bytes > 0 ||
-			  (step_is_blocked(step) && follows_poll && finder->last.read_bytes > 0);
 	char wchan[64] = "";
 	struct proc_stat stat;
 
-	if (step_is_blocked(step) && follows_poll && finder->last.state != THREAD_UNREAD &&
-	    finder->last.state != THREAD_RUNNING)
-		return finder->last.state;
+	if (step_is_blocked(step) && thread->state != THREAD_UNREAD &&
+	    thread->state != THREAD_RUNNING)
+		return thread->state;
 	proc_poll_wchan(threads->task_dir, thread->tid, &thread->wchan_fd, wchan, sizeof(wchan));
 
 	enum thread_state state = thread_state_of(wchan);
 	bool is_nameless = text_equal(wchan, "0");
 
-	if (state == THREAD_DRIVE_IF_READING)
-		return is_reading ? THREAD_DRIVE : THREAD_LOCK;
 	if (state != THREAD_UNREAD)
 		return state;
-	if (!step_is_blocked(step))
+	/* Some kernels name no function even for a thread that sleeps. */
+	if (!step_is_blocked(step) && !step->read_bytes)
 		return is_nameless ? THREAD_RUNNING : THREAD_UNREAD;
 	if (proc_read_stat(threads->task_dir, thread->tid, PROC_FILES_CLOSED, &stat) < 0)
 		return THREAD_UNREAD;
-	/* D state alone is no proof. Some kernels name no function; there, a read before it is. */
 	if (stat.state == 'D')
-		return is_nameless && is_reading ? THREAD_DRIVE : THREAD_KERNEL;
+		return THREAD_MAYBE_DRIVE;
 	return stat.state == 'R' ? THREAD_RUNNING : THREAD_LOCK;
 }
 
@@ -299,10 +295,29 @@ static void find_source(struct thread_step *step, double game_bytes, struct game
 	if (step->source != NO_SOURCE) {
 		step->counts = sources->items[step->source].change;
 		sources->items[step->source].read_bytes += step->read_bytes;
-	} else if (step->read_bytes > 0) {
+	} else if (step->read_bytes > 0 || step->state == THREAD_DRIVE) {
 		poll->has_unplaced_reads = true;
-		game_poll_add_gap(poll, SPAN_UNSEEN_READS, step->from_s);
 	}
+}
+
+/* D state alone is no proof: the thread must have read as it fell asleep, from a drive that is
+ * still at work. */
+static void resolve_state(struct thread *thread, struct thread_step *step, struct game_poll *poll)
+{
+	bool is_served =
+		step->source != NO_SOURCE && (step->counts.in_flight || !step_is_blocked(step));
+	bool is_unsure = step->state == THREAD_MAYBE_DRIVE;
+
+	if (!step_is_blocked(step))
+		thread->was_reading = step->read_bytes > 0;
+	if (is_unsure)
+		step->state = is_served && thread->was_reading ? THREAD_DRIVE : THREAD_KERNEL;
+	if (is_unsure && step_is_blocked(step) && !is_served)
+		thread->was_reading = false;
+	if (is_unsure && step->state == THREAD_KERNEL
+		    ? is_served && step_is_blocked(step)
+		    : step->read_bytes > 0 && step->source == NO_SOURCE)
+		game_poll_add_gap(poll, SPAN_UNSEEN_READS, step->from_s);
 }
 
 static void ask_for_next_poll(struct thread *thread, bool is_main, struct game_poll *poll)
@@ -358,8 +373,11 @@ static bool poll_thread(struct threads *threads, struct thread *thread, double g
 	}
 	if (poll->is_active || step.read_bytes > 0 || step_is_blocked(&step))
 		step.state = read_state(threads, thread, &step);
-	if (step.read_bytes > 0 || step.state == THREAD_DRIVE || is_waiting(thread))
+	thread->state = step.state;
+	if (step.read_bytes > 0 || step.state == THREAD_DRIVE || step.state == THREAD_MAYBE_DRIVE ||
+	    is_waiting(thread))
 		find_source(&step, game_bytes, poll);
+	resolve_state(thread, &step, poll);
 	add_step(threads, thread, &step, poll);
 	ask_for_next_poll(thread, is_main, poll);
 	return true;
