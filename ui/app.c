@@ -95,6 +95,8 @@ void app_release(struct app *app)
 {
 	test_runner_release(&app->test_runner);
 	browser_close(&app->browser);
+	recording_browser_close(&app->recordings);
+	idle_processes_release(&app->process_view.idle);
 	label_editor_release(&app->label_editor);
 	light_probe_stop(app->probe);
 	outline_free(app->outline);

@@ -7,10 +7,12 @@
 #include "ssdtop/base/memory.h"
 #include "ssdtop/bench/bench.h"
 #include "ssdtop/bench/light_probe.h"
+#include "ssdtop/catalog/catalog.h"
 #include "ssdtop/document/outline.h"
 #include "ssdtop/history/usage.h"
 #include "ssdtop/model/sample.h"
 #include "ssdtop/monitor/monitor.h"
+#include "ssdtop/record/detached.h"
 #include "ssdtop/record/recorder.h"
 #include "ssdtop/record/replay.h"
 #include "ssdtop/results/archive.h"
@@ -143,6 +145,73 @@ bool screen_recorder_is_busy(const struct screen_recorder *screen_recorder);
 
 /* Waits briefly for the files, and prints where they are and what was deleted. */
 void screen_recorder_close(struct screen_recorder *screen_recorder, FILE *out);
+
+/* recording_browser.c: the list of recordings, and the replay of one of them. No call blocks. */
+
+struct recording_browser {
+	struct catalog *catalog; /* NULL until it is read */
+	struct list rows;
+	struct error failure; /* of the last request */
+	bool wants_list;
+	char wanted_name[64]; /* of the recording to replay, until it is open */
+	struct task *task;
+	struct recording_fetch *fetching;
+	/* A replay is a second app, which takes the screen while this one goes on sampling. */
+	struct app *replay_app;
+	struct recording *recording;
+};
+
+void recording_browser_list(struct recording_browser *browser);
+void recording_browser_replay(struct recording_browser *browser, const char *name);
+void recording_browser_end_replay_if_quit(struct recording_browser *browser);
+void recording_browser_close(struct recording_browser *browser); /* frees all */
+
+const struct catalog_entry *recording_browser_selection(const struct recording_browser *browser);
+
+/* Starts the work that is due, and returns what to wait on, or -1. */
+int recording_browser_poll_fd(struct recording_browser *browser);
+void recording_browser_update(struct recording_browser *browser);
+
+/* game_recorder.c: the game that is recorded in the background, and the last game's verdict. No
+ * call blocks. */
+
+enum game_request { GAME_NO_REQUEST, GAME_AT_LAUNCH, GAME_ATTACH, GAME_ENDED };
+
+struct game_recorder {
+	enum game_request request;    /* until it is served */
+	struct process_sample target; /* of GAME_ATTACH */
+	struct task *task;
+	struct game_job *job;
+	struct detached_recorder *recorder; /* or NULL */
+	double attached_unix_s;
+	bool is_stopping;
+	char notice[2 * CATALOG_TEXT_SIZE];
+	enum style notice_style;
+	char verdict_name[64]; /* of the recording whose verdict the notice gives, or empty */
+};
+
+void game_recorder_attach(struct game_recorder *games, const struct process_sample *process);
+void game_recorder_stop(struct game_recorder *games);
+void game_recorder_dismiss(struct game_recorder *games);
+void game_recorder_close(struct game_recorder *games, FILE *out); /* says what goes on */
+
+/* Starts the work that is due, and returns what to wait on, or -1. */
+int game_recorder_poll_fd(struct game_recorder *games);
+void game_recorder_update(struct game_recorder *games);
+
+/* idle_processes.c: all the processes that can be followed, so that the filter also finds a game
+ * that has not touched a drive since ssdtop started. No call blocks. */
+
+struct idle_processes {
+	struct process_table table;
+	bool is_wanted; /* a new scan */
+	struct task *task;
+	struct process_table *scanned;
+};
+
+int idle_processes_poll_fd(struct idle_processes *idle); /* as above */
+void idle_processes_update(struct idle_processes *idle);
+void idle_processes_release(struct idle_processes *idle);
 
 /* test_menu.c: choosing a test on the screen: the profile, its settings, and any further drives. */
 
@@ -310,8 +379,10 @@ struct process_rows {
 	int count;
 };
 
-/* An idle process stays listed for a minute, or always when filtering or sorting by totals. */
+/* An idle process stays listed for a minute, or always when filtering or sorting by totals. A
+ * filter also searches `idle`, which may be NULL. */
 struct process_rows process_rows(struct arena *arena, const struct process_table *table,
+				 const struct process_table *idle,
 				 const struct process_order *order);
 
 /* Choosing the current key again reverses the order. */
@@ -323,6 +394,7 @@ struct process_view {
 	bool is_filtering;
 	struct process_sample selected; /* as last drawn, on this row: */
 	int selected_row;
+	struct idle_processes idle;
 };
 
 /* playback.c: moves the timeline through a replay, and keeps the replay at its cursor. */
@@ -355,7 +427,14 @@ enum view_id {
 	VIEW_HEALTH,
 	VIEW_COUNT
 };
-enum pop_up { POP_UP_NONE, POP_UP_HELP, POP_UP_DETAILS, POP_UP_FINDINGS, POP_UP_RESULT };
+enum pop_up {
+	POP_UP_NONE,
+	POP_UP_HELP,
+	POP_UP_DETAILS,
+	POP_UP_FINDINGS,
+	POP_UP_RESULT,
+	POP_UP_RECORDINGS
+};
 enum graph_id { GRAPH_THROUGHPUT, GRAPH_LATENCY, GRAPH_IOPS, GRAPH_QUEUE, GRAPH_COUNT };
 
 struct app {
@@ -371,6 +450,8 @@ struct app {
 	struct playback playback;
 	struct process_view process_view;
 	struct screen_recorder screen_recorder;
+	struct game_recorder games;
+	struct recording_browser recordings;
 	struct test_runner test_runner;
 	struct browser browser;
 	struct test_menu menu;
@@ -379,6 +460,7 @@ struct app {
 	struct light_probe *probe; /* NULL while it is off */
 	bool may_trace, wants_tracing;
 	enum request_kind traced_kind; /* that the heat map shows */
+	bool is_nested; /* a replay from the list of recordings, to which quitting returns */
 	bool from_file; /* another machine's tree: nothing to sample, test or label */
 
 	enum view_id view;

@@ -22,6 +22,9 @@ enum poll_source {
 	SOURCE_TEST,
 	SOURCE_RESULTS,
 	SOURCE_LABEL,
+	SOURCE_RECORDINGS,
+	SOURCE_GAME,
+	SOURCE_IDLE_PROCESSES,
 	SOURCE_COUNT
 };
 
@@ -33,10 +36,15 @@ struct screen_loop {
 	bool is_drawn;  /* nothing has changed since the last frame */
 };
 
+static struct app *shown_app(struct screen_loop *loop)
+{
+	return loop->app.recordings.replay_app ?: &loop->app;
+}
+
 static void draw(struct screen_loop *loop)
 {
 	terminal_begin_frame(&loop->canvas);
-	frame_draw(&loop->canvas, &loop->app);
+	frame_draw(&loop->canvas, shown_app(loop));
 }
 
 static void read_keys(struct screen_loop *loop)
@@ -49,7 +57,8 @@ static void read_keys(struct screen_loop *loop)
 		/* A key acts on the layout that the previous key left, so redraw. */
 		if (count++)
 			draw(loop);
-		actions_handle(&loop->app, &loop->canvas, input);
+		actions_handle(shown_app(loop), &loop->canvas, input);
+		recording_browser_end_replay_if_quit(&loop->app.recordings);
 	}
 	loop->keys_left = count == MAX_KEYS_PER_FRAME;
 }
@@ -67,9 +76,9 @@ static bool take_sample(struct app *app)
 	return true;
 }
 
-static int timeout_ms_of(const struct screen_loop *loop)
+static int timeout_ms_of(struct screen_loop *loop)
 {
-	const struct app *app = &loop->app;
+	const struct app *app = shown_app(loop);
 
 	if (loop->keys_left)
 		return 0;
@@ -93,6 +102,10 @@ static int wait_and_handle(struct screen_loop *loop, struct error *err)
 		[SOURCE_TEST] = { test_runner_fd(&app->test_runner), POLLIN, 0 },
 		[SOURCE_RESULTS] = { browser_fd(&app->browser), POLLIN, 0 },
 		[SOURCE_LABEL] = { label_editor_fd(&app->label_editor), POLLIN, 0 },
+		[SOURCE_RECORDINGS] = { recording_browser_poll_fd(&app->recordings), POLLIN, 0 },
+		[SOURCE_GAME] = { game_recorder_poll_fd(&app->games), POLLIN, 0 },
+		[SOURCE_IDLE_PROCESSES] = { idle_processes_poll_fd(&app->process_view.idle), POLLIN,
+					    0 },
 	};
 	int timeout_ms = timeout_ms_of(loop);
 	int ready_count = poll(sources, SOURCE_COUNT, timeout_ms);
@@ -116,6 +129,12 @@ static int wait_and_handle(struct screen_loop *loop, struct error *err)
 	screen_recorder_update(&app->screen_recorder);
 	if (sources[SOURCE_LABEL].revents && label_editor_finish(&app->label_editor))
 		monitor_refresh_tree(app->monitor);
+	if (sources[SOURCE_RECORDINGS].revents)
+		recording_browser_update(&app->recordings);
+	if (sources[SOURCE_GAME].revents)
+		game_recorder_update(&app->games);
+	if (sources[SOURCE_IDLE_PROCESSES].revents)
+		idle_processes_update(&app->process_view.idle);
 	app_update_tests(app);
 	if (test_runner_is_running(&app->test_runner))
 		app_set_probe(app, NULL); /* it would disturb the test */
@@ -127,10 +146,10 @@ static int run_until_quit(struct screen_loop *loop, struct error *err)
 	int failure = 0;
 
 	while (!loop->app.quitting && !failure) {
-		if (loop->app.replay) {
+		if (shown_app(loop)->replay) {
 			/* Drawing sets the width of the graphs, which the update needs. */
 			draw(loop);
-			playback_update(&loop->app);
+			playback_update(shown_app(loop));
 		}
 		if (!loop->is_drawn) {
 			draw(loop);
@@ -153,6 +172,7 @@ static int start(struct app *app, const struct screen_options *options, struct e
 	app_start(app, monitor, options->machine ?: monitor_machine(monitor),
 		  options->monitor.interval_s);
 	app->test_runner.saves = !options->no_save;
+	app->games.request = monitor ? GAME_AT_LAUNCH : GAME_NO_REQUEST;
 	if (monitor && options->trace)
 		app_set_tracing(app, true);
 	return 0;
@@ -171,6 +191,7 @@ int screen_run(const struct screen_options *options, struct error *err)
 	terminal_close(loop.terminal);
 	canvas_release(&loop.canvas);
 	screen_recorder_close(&loop.app.screen_recorder, stderr);
+	game_recorder_close(&loop.app.games, stderr);
 	app_release(&loop.app);
 	monitor_close(loop.app.monitor);
 	return failure;

@@ -79,10 +79,23 @@ static int compare_rows(const void *a, const void *b, void *context)
 	return compare_by(BY_ACTIVITY, a, b) ?: compare_by(BY_PID, a, b);
 }
 
+static bool has_process(const struct process_table *table, const struct process_sample *process)
+{
+	for (size_t i = 0; i < table->count; i++) {
+		if (process_is_same(&table->entries[i].process, process))
+			return true;
+	}
+	return false;
+}
+
 struct process_rows process_rows(struct arena *arena, const struct process_table *table,
+				 const struct process_table *idle,
 				 const struct process_order *order)
 {
-	struct process_rows rows = { arena_alloc(arena, table->count * sizeof(*rows.items)), 0 };
+	size_t idle_count = idle && *order->filter ? idle->count : 0;
+	struct process_rows rows = {
+		arena_alloc(arena, (table->count + idle_count) * sizeof(*rows.items)), 0
+	};
 	bool wants_all =
 		*order->filter || order->key == BY_READ_TOTAL || order->key == BY_WRITE_TOTAL;
 
@@ -93,6 +106,12 @@ struct process_rows process_rows(struct arena *arena, const struct process_table
 			continue;
 		rows.items[rows.count] = (struct process_row){ entry, format_drive(arena, entry) };
 		rows.count += !*order->filter || matches(&rows.items[rows.count], order->filter);
+	}
+	for (size_t i = 0; i < idle_count; i++) {
+		struct process_row row = { &idle->entries[i], "" };
+
+		if (matches(&row, order->filter) && !has_process(table, &row.entry->process))
+			rows.items[rows.count++] = row;
 	}
 	qsort_r(rows.items, (size_t)rows.count, sizeof(*rows.items), compare_rows, (void *)order);
 	return rows;

@@ -52,7 +52,7 @@ static int run(int argument_count, char **arguments)
 
 const struct command check_command = {
 	.name = "check",
-	.summary = "Say what holds a drive back or threatens it, and what to do about it",
+	.summary = "Say what holds a drive back or threatens it, and what to do",
 	.options = options,
 	.run = run,
 };

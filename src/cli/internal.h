@@ -75,8 +75,8 @@ struct command {
 };
 
 extern const struct command screen_command, tree_command, slots_command, check_command,
-	label_command, watch_command, record_command, replay_command, test_command, results_command,
-	compare_command, report_command, capture_command;
+	label_command, watch_command, record_command, replay_command, recordings_command,
+	test_command, results_command, compare_command, report_command, capture_command;
 
 void command_warn(const char *text); /* one line, to standard error */
 

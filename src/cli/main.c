@@ -10,9 +10,9 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-	&tree_command,    &slots_command,   &check_command,  &label_command,
-	&watch_command,   &record_command,  &replay_command, &test_command,
-	&results_command, &compare_command, &report_command, &capture_command
+	&tree_command,    &slots_command,  &check_command,      &label_command, &watch_command,
+	&record_command,  &replay_command, &recordings_command, &test_command,  &results_command,
+	&compare_command, &report_command, &capture_command
 };
 
 static struct {
@@ -38,7 +38,7 @@ static void print_help(const struct command *command)
 		       "[ARGUMENT...]\n");
 		printf("%s.\n\nCommands (each has its own --help):\n", command->summary);
 		for (size_t i = 0; i < COUNT_OF(commands); i++)
-			printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);
+			printf("  %-12s%s\n", commands[i]->name, commands[i]->summary);
 	}
 	printf("\nOptions:\n");
 	options_print_help(stdout, command->options);

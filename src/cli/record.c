@@ -4,6 +4,7 @@
 #include "ssdtop/base/task.h"
 #include "ssdtop/base/text.h"
 #include "ssdtop/base/units.h"
+#include "ssdtop/catalog/catalog.h"
 #include "ssdtop/document/format.h"
 #include "ssdtop/history/summary.h"
 #include "ssdtop/monitor/sampler.h"
@@ -26,7 +27,8 @@
 #include <unistd.h>
 
 #define FINISH_TIMEOUT_MS 5000
-#define MAX_LISTED_EVENTS 256 /* the file has them all */
+#define CATALOG_TIMEOUT_MS 3000 /* enough to read hours; else a listing does it */
+#define MAX_LISTED_EVENTS 256   /* the file has them all */
 /* A command waits until the first counters are read, so that none of its I/O is missed. That takes
  * some 20 ms, or a few hundred with tracing. */
 #define START_TIMEOUT_MS 500
@@ -53,6 +55,7 @@ struct record_loop {
 	struct recorder *recorder;  /* NULL once it has failed */
 	struct iolog_writer *iolog; /* the same */
 	struct frame_log_hints hints;
+	const char *saved_path; /* of the last file finished in the default directory, or NULL */
 	bool is_following, has_failed, has_announced, is_done;
 };
 
@@ -159,6 +162,8 @@ static void close_recorder(void *context, struct recorder *recorder)
 	report_deletions();
 	if (!failure)
 		recordings_set_failure(NULL);
+	if (!failure && !path)
+		loop->saved_path = arena_strdup(loop->arena, async_writer_path(async_writer));
 	if (failure && !async_writer_path(async_writer))
 		fail_to_record(loop, &err);
 	else if (failure)
@@ -303,6 +308,21 @@ static void add_frame_log(struct record_loop *loop, const char *path)
 	arena_free(arena);
 }
 
+static void add_to_catalog(void *path)
+{
+	catalog_add(path);
+}
+
+static void cache_verdict(const char *path)
+{
+	char *copy = xstrdup(path);
+	struct task *task = task_start(add_to_catalog, copy);
+
+	if (task)
+		task_wait(task, CATALOG_TIMEOUT_MS);
+	task_drop_or_release(task, free, copy);
+}
+
 static void record(struct record_loop *loop)
 {
 	loop->is_following = loop->job->game_pid &&
@@ -330,6 +350,8 @@ static void record(struct record_loop *loop)
 	if (loop->recorder)
 		finish_recording(loop);
 	summary_release(&loop->summary);
+	if (loop->saved_path)
+		cache_verdict(loop->saved_path);
 }
 
 /* Prints its own errors, and returns an exit status. */

@@ -18,8 +18,7 @@ static struct short_text format_ms(double ms)
 	return format_latency(round(ms) * 1000);
 }
 
-/* In whole seconds or minutes, as a player would say it. */
-static struct short_text format_length(double seconds)
+struct short_text format_play_time(double seconds)
 {
 	double step_s = seconds >= 120 ? 60 : seconds >= 1 ? 1 : 0.01;
 
@@ -84,7 +83,7 @@ static const char *format_waits(struct arena *arena, const struct game_report *r
 	size_t guilty = report->counts[STUTTER_DRIVE], unknown = report->counts[STUTTER_UNKNOWN];
 	const char *start = report->loading_s >= MIN_NOTED_S
 				    ? arena_printf(arena, "after %s of loading, ",
-						   format_length(report->loading_s).text)
+						   format_play_time(report->loading_s).text)
 				    : "";
 
 	if (guilty)
@@ -109,7 +108,7 @@ const char *format_game_outcome(struct arena *arena, const struct game_report *r
 const char *format_game_verdict(struct arena *arena, const struct game_report *report)
 {
 	const char *text = arena_printf(arena, "%s, %s: %s", report->name ?: "The game",
-					format_length(report->duration_s).text,
+					format_play_time(report->duration_s).text,
 					format_game_outcome(arena, report));
 
 	if (!report->frame_count)
@@ -119,14 +118,14 @@ const char *format_game_verdict(struct arena *arena, const struct game_report *r
 		 report->unlogged_wait_count)
 		text = arena_printf(
 			arena, "%s The frame log covers %s%s.", text,
-			format_length(report->frames_s).text,
+			format_play_time(report->frames_s).text,
 			report->unlogged_wait_count
 				? arena_printf(arena, "; in the rest, it waited for a drive %s",
 					       format_times(arena, report->unlogged_wait_count))
 				: " of it");
 	if (report->unwatched_s >= MIN_NOTED_S)
 		text = arena_printf(arena, "%s Not watched for %s.", text,
-				    format_length(report->unwatched_s).text);
+				    format_play_time(report->unwatched_s).text);
 	return text;
 }
 

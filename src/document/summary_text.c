@@ -358,12 +358,18 @@ static void add_events(json_object *document, const struct event_log *log, bool 
 	free(events);
 }
 
-void summary_add_json(json_object *document, const struct summary *summary)
+const char *summary_verdict_name(const struct summary *summary)
 {
 	static const char *const verdicts[] = { [SUMMARY_NEVER_THE_LIMIT] = "never-the-limit",
 						[SUMMARY_BUSY] = "busy",
 						[SUMMARY_SLOWED] = "slowed",
 						[SUMMARY_STALLED] = "stalled" };
+
+	return verdicts[summary_verdict(summary)];
+}
+
+void summary_add_json(json_object *document, const struct summary *summary)
+{
 	struct arena *arena = arena_new();
 
 	json_add_real(document, "started_unix_s",
@@ -371,7 +377,7 @@ void summary_add_json(json_object *document, const struct summary *summary)
 	json_add_real(document, "duration_s", summary->duration_s, 3);
 	json_add_real(document, "unwatched_s", event_log_totals(summary->events)->unwatched_s, 3);
 	json_add_count(document, "samples", summary->sample_count);
-	json_add_text(document, "verdict", verdicts[summary_verdict(summary)]);
+	json_add_text(document, "verdict", summary_verdict_name(summary));
 	json_add_text(document, "text", format_summary_verdict(arena, summary));
 	add_reads(document, &event_log_totals(summary->events)->reads, summary->interval_s);
 

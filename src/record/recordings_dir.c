@@ -34,11 +34,6 @@
 			      "-" TWO_DIGITS "?(_+([0-9]))" RECORDING_SUFFIX
 #define MAX_FILES_PER_SECOND 100
 
-struct recording_file {
-	const char *name;
-	struct stat status;
-};
-
 /* Several files may be written at once, and a thread may outlive its recorder. */
 static struct {
 	pthread_mutex_t lock;
@@ -78,6 +73,39 @@ static struct recording_file *list_recordings(struct arena *arena, int dir_fd, c
 	if (entries)
 		qsort(entries, *count, sizeof(*entries), compare_newest);
 	return entries;
+}
+
+const char *recordings_dir(struct arena *arena)
+{
+	return user_path(arena, USER_STATE, DIR_NAME);
+}
+
+int recordings_list(struct arena *arena, struct recording_file **files, size_t *count)
+{
+	const char *dir = recordings_dir(arena);
+
+	*count = 0;
+	if (!dir)
+		return 0;
+	if (faccessat(AT_FDCWD, dir, R_OK | X_OK, AT_EACCESS) != 0)
+		return errno == ENOENT || errno == ENOTDIR ? 0 : -errno;
+	*files = list_recordings(arena, AT_FDCWD, dir, count);
+	return 0;
+}
+
+static bool is_locked(int fd)
+{
+	return flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+bool recordings_is_being_written(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	bool is_written = fd >= 0 && is_locked(fd);
+
+	if (fd >= 0)
+		close(fd);
+	return is_written;
 }
 
 /* In the state directory, or else in the runtime directory, as the first may be the one that is
@@ -151,7 +179,7 @@ static int check_no_later_failure(struct arena *arena, const char *path,
 
 const char *recordings_latest(struct arena *arena, struct error *err)
 {
-	const char *dir = user_path(arena, USER_STATE, DIR_NAME);
+	const char *dir = recordings_dir(arena);
 	size_t count = 0;
 	const struct recording_file *latest =
 		dir ? list_recordings(arena, AT_FDCWD, dir, &count) : NULL;
@@ -247,8 +275,7 @@ static bool remove_unless_in_use(int dir_fd, const char *name)
 	if (fd < 0)
 		return false;
 
-	bool is_removed = (flock(fd, LOCK_SH | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
-			  unlinkat(dir_fd, name, 0) == 0;
+	bool is_removed = !is_locked(fd) && unlinkat(dir_fd, name, 0) == 0;
 
 	close(fd);
 	return is_removed;
@@ -336,7 +363,7 @@ static int create_in(struct arena *arena, struct destination *destination, const
 int default_dir_create_file(struct destination *destination, double unix_time_s, struct error *err)
 {
 	struct arena *arena = arena_new();
-	const char *dir = user_path(arena, USER_STATE, DIR_NAME);
+	const char *dir = recordings_dir(arena);
 	int failure = dir ? create_in(arena, destination, dir, unix_time_s, err)
 			  : error_set(err, -ENOENT,
 				      "there is no home folder to record into; set HOME, or "

@@ -57,3 +57,13 @@ int self_link_fd(int fd, int dir_fd, const char *name)
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	return linkat(AT_FDCWD, path, dir_fd, name, AT_SYMLINK_FOLLOW);
 }
+
+/* The link itself is the last resort, since a process that is started from it is named "exe". */
+void self_program_path(char *path, size_t size)
+{
+	ssize_t length = readlink("/proc/self/exe", path, size - 1);
+
+	path[length > 0 ? length : 0] = '\0';
+	if (access(path, X_OK) != 0)
+		text_copy(path, size, "/proc/self/exe");
+}

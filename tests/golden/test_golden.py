@@ -1,5 +1,6 @@
 """Commands whose whole output is held against the files in cli/. UPDATE_GOLDEN=1 rewrites those."""
 import difflib
+import gzip
 import os
 import shlex
 import subprocess
@@ -12,6 +13,7 @@ from machines.preload import place_library
 from support import golden_machines as on
 from support import usage
 from support.program import ROOT, SSDTOP
+from support.recordings import store_every_kind
 from support.results import folder
 from support.stored import put
 
@@ -28,8 +30,8 @@ ID = {name: number for number, name in enumerate(STORED, 1)}
 PAIRS = {**{profile: f"{ID[profile]} {ID[profile + '-2']}" for profile in REPEATED},
          "profiles": f"{ID['quick']} {ID['cdm']}",
          "samples": "samples/result-1-without-kind.json samples/result-1-quick.json"}
-COMMANDS = """tree slots check label watch record replay test results compare report
-    capture""".split()
+COMMANDS = """tree slots check label watch record replay recordings test results compare
+    report capture""".split()
 MACHINES = [on.workstation, on.failing, on.misplaced, on.stacks, on.switched, on.sound,
             on.control_bytes, on.empty, on.retail]
 TREE = "samples/tree-1.json"
@@ -115,6 +117,8 @@ def table():
                f"replay {RECORDINGS['plain']} --summary --ascii --binary")
     yield Case("replay/a-tree.txt", f"replay {TREE}")
 
+    yield from text_and_json("recordings/list", "recordings")
+
     yield from text_and_json("watch/mirror", WATCH, on.mirror)
     yield Case("watch/mirror.csv", f"{WATCH} --format csv", on.mirror)
     yield Case("watch/mirror.prom", f"{WATCH} --format prometheus", on.mirror)
@@ -150,12 +154,18 @@ def output_of(case, tmp_path):
     words, report = shlex.split(case.command), tmp_path / Path(case.file).name
     if case.file.startswith("report/"):
         words += ["--output", report]
+    if case.file.startswith("recordings/"):
+        whole, cut, _, plain = store_every_kind()
+        for file in whole, cut, plain:
+            file.write_bytes(gzip.decompress(file.read_bytes()))  # its size must not depend on zlib
     with case.machine() as machine:
         hide_the_host(machine)
         library = place_library(HERE / "fixed-host.c", machine.top)
         done = subprocess.run([SSDTOP, *words], cwd=ROOT / "tests", stdin=subprocess.DEVNULL,
                               env=environment(machine, library), capture_output=True, timeout=120)
     output = done.stdout + (report.read_bytes() if report.exists() else b"")
+    if case.file.startswith("recordings/"):
+        output = output.replace(os.environb[b"XDG_STATE_HOME"], b"/state")
     if done.stderr:
         output += b"--- standard error\n" + done.stderr
     if done.returncode:

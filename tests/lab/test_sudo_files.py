@@ -1,5 +1,6 @@
 """Under sudo, the stored files are the invoking user's, and so are the rights."""
 import os
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from support import machines
 from support.bench import BRIEF, custom
 from support.program import run, run_json
 from support.stored import CPU_PORT
+from support.terminal import Terminal
 
 UID = 54321
 LABELS, STATE = ".config/ssdtop/labels", ".local/state/ssdtop/hardware.json"
@@ -70,3 +72,17 @@ def test_results_belong_to_the_user_and_reach_nothing_that_is_roots(home, tmp_pa
     (results / "2.json").symlink_to(secret)
     assert "Permission denied" in run("results", "2").stderr
     assert run_json(*custom(tmp_path), *BRIEF)["id"] == 3
+
+
+def test_a_game_recorded_from_the_screen_leaves_only_the_users_files(home):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, user=UID) as game, Terminal() as terminal:
+        terminal.wait_for("5 Processes")
+        terminal.type(f"5/{game.pid}")
+        terminal.keys("Enter")
+        terminal.wait_for("│ cat")
+        terminal.keys("a")
+        terminal.wait_until(lambda: list(home.rglob("*.jsonl.gz")), "the recording")
+        game.stdin.close()
+        terminal.wait_for("Last game")
+    assert {"recordings-cache.json", "last-game-shown"} <= {path.name for path in home.rglob("*")}
+    assert {path.stat().st_uid for path in home.rglob("*")} == {UID}

@@ -21,7 +21,7 @@ static void add(double interval_s, size_t count, const struct process_sample *pr
 static int listed(struct process_order order)
 {
 	struct arena *arena = arena_new();
-	int count = process_rows(arena, &table, &order).count;
+	int count = process_rows(arena, &table, NULL, &order).count;
 
 	arena_free(arena);
 	return count;
@@ -65,7 +65,7 @@ Test(process_table, drives_share_a_row_and_a_reused_pid_does_not)
 
 	add(1, COUNT_OF(rows), rows);
 
-	struct process_rows shown = process_rows(arena, &table, &(struct process_order){ 0 });
+	struct process_rows shown = process_rows(arena, &table, NULL, &(struct process_order){ 0 });
 
 	cr_assert_eq(shown.count, 2);
 	cr_expect_str_eq(shown.items[0].drives, "sda, sdb");

@@ -108,8 +108,9 @@ void action_select_next_target(struct app *app, int key)
 
 /* The first row that has the key and applies wins. */
 static const struct action_table *const tables[] = {
-	&pop_up_actions, &process_actions, &result_actions,    &test_actions, &list_actions,
-	&view_actions,   &latency_actions, &recording_actions, &last_actions, &hint_actions
+	&recording_list_actions, &pop_up_actions, &process_actions, &result_actions,
+	&test_actions,           &list_actions,   &view_actions,    &latency_actions,
+	&recording_actions,      &game_actions,   &last_actions,    &hint_actions
 };
 
 size_t action_count(void)
@@ -136,7 +137,7 @@ struct detail_list actions_help(struct arena *arena)
 		{ &view_actions, &last_actions },
 		{ &latency_actions },
 		{ &result_actions, &process_actions, &list_actions },
-		{ &recording_actions },
+		{ &game_actions, &recording_actions },
 	};
 	struct detail_list sheet = { 0 };
 
@@ -198,7 +199,10 @@ static int handle_mouse(struct app *app, struct hotspot spot, struct input input
 	if (spot.kind != HOTSPOT_KEY || (spot.value != INPUT_ENTER && spot.value != INPUT_ESCAPE))
 		app->process_view.is_filtering = false;
 
-	struct list *items = app->view == VIEW_TESTS ? &app->browser.rows : &app->lists[app->view];
+	bool in_recordings = app->pop_up == POP_UP_RECORDINGS;
+	struct list *items = in_recordings             ? &app->recordings.rows
+			     : app->view == VIEW_TESTS ? &app->browser.rows
+						       : &app->lists[app->view];
 
 	if (input.key != INPUT_CLICK) {
 		bool up = input.key == INPUT_WHEEL_UP;
@@ -209,7 +213,7 @@ static int handle_mouse(struct app *app, struct hotspot spot, struct input input
 	}
 	if (spot.kind == HOTSPOT_KEY)
 		return spot.value;
-	if (app_has_pop_up(app))
+	if (app_has_pop_up(app) && !(in_recordings && spot.kind == HOTSPOT_ITEM))
 		return 0;
 	if (spot.kind == HOTSPOT_PROFILE && spot.value == app->menu.profile_index)
 		return INPUT_ENTER;

@@ -9,7 +9,8 @@ struct action_table {
 };
 
 extern const struct action_table pop_up_actions, process_actions, result_actions, test_actions,
-	list_actions, latency_actions, recording_actions, last_actions, view_actions, hint_actions;
+	list_actions, latency_actions, recording_actions, last_actions, view_actions, hint_actions,
+	recording_list_actions, game_actions;
 
 /* Conditions for `action.applies`. */
 bool app_has_offer(const struct app *app); /* a test is being planned, or awaits confirmation */

@@ -14,6 +14,7 @@ static bool has_filter(const struct app *app)
 static void start_or_end_filter(struct app *app, int key)
 {
 	app->process_view.is_filtering = key == '/';
+	app->process_view.idle.is_wanted |= key == '/' && app->monitor;
 	if (key == INPUT_ESCAPE)
 		app->process_view.order.filter[0] = '\0';
 }

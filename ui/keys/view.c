@@ -50,6 +50,11 @@ static bool is_outside_overview(const struct app *app)
 	return app_in_view(app) && app->view != VIEW_OVERVIEW;
 }
 
+static bool is_nested(const struct app *app)
+{
+	return app->is_nested;
+}
+
 static void move_selection(struct app *app, int key)
 {
 	app_select(app, app->rows.selected + action_row_step(key, app->rows.rows_in_view));
@@ -150,6 +155,7 @@ static const struct action rows[] = {
 
 static const struct action last_rows[] = {
 	{ { '?', INPUT_F1 }, app_in_view, open_pop_up, "?", "help", 0, "?  F1", "Show this help" },
+	{ { 'q', 'Q', INPUT_F10, INPUT_ESCAPE }, is_nested, quit, "q", "list", 0, NULL, NULL },
 	{ { 'q', 'Q', INPUT_F10 }, NULL, quit, "q", "quit", 0, "q  F10", "Quit" },
 };
 // clang-format on

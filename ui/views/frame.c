@@ -46,7 +46,7 @@ static void draw_badges(struct canvas *canvas, struct rect *line, const struct a
 		canvas_text_right(canvas, line, STYLE_BADGE, " FROM A FILE ");
 	if (app->timeline.paused && !app->replay)
 		canvas_text_right(canvas, line, STYLE_BADGE, " PAUSED ");
-	if (app->screen_recorder.recording)
+	if (app->screen_recorder.recording || app->games.recorder)
 		canvas_text_right(canvas, line, STYLE_FAULT, " ● REC ");
 	if (app->probe && !light_probe_has_failed(app->probe))
 		canvas_text_right(canvas, line, STYLE_BADGE, " PROBING ");
@@ -157,8 +157,13 @@ void frame_draw(struct canvas *canvas, struct app *app)
 	}
 	screen_recorder_notice_draw(canvas, &area, app);
 	app->graphs_in_view = 0;
-	views[app->view].draw(canvas, area, app);
+	if (app->pop_up == POP_UP_RECORDINGS) {
+		app->pop_up_scrolls = false;
+		recording_list_draw(canvas, area, app);
+	} else {
+		views[app->view].draw(canvas, area, app);
+		pop_up_draw(canvas, area, app);
+	}
 	draw_header(canvas, header, app);
-	pop_up_draw(canvas, area, app);
 	draw_key_bar(canvas, key_bar, app);
 }

@@ -206,13 +206,17 @@ static const char *format_empty(struct arena *arena, const struct app *app,
 	if (app->from_file)
 		return "This tree comes from a file, so there is nothing to watch.";
 	if (*app->process_view.order.filter)
-		return arena_printf(arena, "No process that has read or written matches '%s'.",
+		return arena_printf(arena, "No process%s matches '%s'.",
+				    app->replay            ? " that has read or written"
+				    : table->others_hidden ? " of yours"
+							   : "",
 				    app->process_view.order.filter);
-	return arena_printf(arena,
-			    "No process%s has read or written %s. Reads that are served from RAM "
-			    "do not count, nor does the kernel's own work.",
-			    table->others_hidden ? " of yours" : "",
-			    table->count ? "for a minute" : "yet");
+	return arena_printf(
+		arena,
+		"No process%s has read or written %s. Reads that are served from RAM "
+		"do not count, nor does the kernel's own work.%s",
+		table->others_hidden ? " of yours" : "", table->count ? "for a minute" : "yet",
+		app->replay ? "" : " / finds an idle process, such as a game to record.");
 }
 
 void processes_draw(struct canvas *canvas, struct rect area, struct app *app)
@@ -221,7 +225,7 @@ void processes_draw(struct canvas *canvas, struct rect area, struct app *app)
 	const struct process_table *table = &app_usage(app)->processes;
 	struct list *list = &app->lists[VIEW_PROCESSES];
 	struct arena *arena = arena_new();
-	struct process_rows rows = process_rows(arena, table, &view->order);
+	struct process_rows rows = process_rows(arena, table, &view->idle.table, &view->order);
 	struct column columns[PROCESS_KEY_COUNT];
 
 	if (!app->from_file && area.height > 1)

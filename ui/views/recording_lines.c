@@ -85,13 +85,13 @@ void replay_bar_draw(struct canvas *canvas, struct rect line, const struct app *
 }
 
 static void draw_notice(struct canvas *canvas, struct rect *area, enum style style,
-			const char *text)
+			const char *text, int max_rows)
 {
-	struct rect place = { area->x + 1, 0, area->width - 1, MAX_NOTICE_ROWS };
+	struct rect place = { area->x + 1, 0, area->width - 1, max_rows };
 
 	if (!*text || area->height <= MAX_NOTICE_ROWS)
 		return;
-	place.height = min_int(canvas_paragraph(NULL, place, 0, style, text), MAX_NOTICE_ROWS);
+	place.height = min_int(canvas_paragraph(NULL, place, 0, style, text), max_rows);
 	place.y = rect_take_bottom(area, place.height).y;
 	canvas_paragraph(canvas, place, 0, style, text);
 }
@@ -101,8 +101,10 @@ void screen_recorder_notice_draw(struct canvas *canvas, struct rect *area, const
 	const struct screen_recorder *screen_recorder = &app->screen_recorder;
 
 	draw_notice(canvas, area, screen_recorder->is_error ? STYLE_WARNING : STYLE_GOOD,
-		    screen_recorder->notice);
+		    screen_recorder->notice, MAX_NOTICE_ROWS);
 	if (screen_recorder->deletion_until_s > 0)
 		draw_notice(canvas, area, STYLE_WARNING,
-			    screen_recorder->deletions[screen_recorder->deletion_count - 1]);
+			    screen_recorder->deletions[screen_recorder->deletion_count - 1],
+			    MAX_NOTICE_ROWS);
+	draw_notice(canvas, area, app->games.notice_style, app->games.notice, area->height / 2);
 }

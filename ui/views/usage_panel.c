@@ -152,7 +152,7 @@ void usage_panel_draw(struct canvas *canvas, struct rect area, struct app *app)
 
 	const struct usage_snapshot *usage = app_usage(app);
 	struct arena *arena = arena_new();
-	struct process_rows rows = process_rows(arena, &usage->processes, &busiest_first);
+	struct process_rows rows = process_rows(arena, &usage->processes, NULL, &busiest_first);
 
 	canvas_add_hotspot(canvas, area, HOTSPOT_KEY, '1' + VIEW_PROCESSES);
 	if (area.height > 1)

@@ -50,10 +50,14 @@ const char *format_summary_reads(struct arena *arena, const struct summary *summ
 /* "read 12 GB (peak 3.1 GB/s), wrote 80 MB (peak 40 MB/s)" */
 const char *format_summary_device(struct arena *arena, const struct device_summary *device);
 
+const char *summary_verdict_name(const struct summary *summary); /* "stalled"; NULL: none */
+
 void summary_print(FILE *out, const struct summary *summary);
 void summary_add_json(json_object *document, const struct summary *summary);
 
 /* game_text.c: a game's stutters. The texts are not sanitized. */
+
+struct short_text format_play_time(double seconds); /* in whole seconds or minutes */
 
 /* "Cyberpunk 2077, 52 min: ", the outcome, and what could not be seen. */
 const char *format_game_verdict(struct arena *arena, const struct game_report *report);

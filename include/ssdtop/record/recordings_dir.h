@@ -5,7 +5,21 @@
 #include "ssdtop/base/error.h"
 #include "ssdtop/base/memory.h"
 
+#include <stdbool.h>
 #include <stdint.h>
+#include <sys/stat.h>
+
+struct recording_file {
+	const char *name;
+	struct stat status;
+};
+
+const char *recordings_dir(struct arena *arena); /* NULL if the user has no home */
+
+/* The last written first. Returns 0 or a negative errno; a missing directory is empty. */
+int recordings_list(struct arena *arena, struct recording_file **files, size_t *count);
+
+bool recordings_is_being_written(const char *path);
 
 /* The newest recording. NULL if there is none, or if a later `record` could not record. */
 const char *recordings_latest(struct arena *arena, struct error *err);
