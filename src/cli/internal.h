@@ -111,11 +111,11 @@ void complete_print(const struct completion *line);
 /* live_file.c: a file that is replaced again and again, from another thread, as its drive may be
  * the one that stalls. */
 
-typedef int live_file_guard(const void *argument, struct error *err);
+typedef int live_file_guard(const void *argument, bool is_first, struct error *err);
 
 struct live_file {
 	struct output_file output;
-	live_file_guard *guard; /* or NULL; runs on that thread, and can refuse the first write */
+	live_file_guard *guard; /* or NULL; runs on that thread, and can refuse each write */
 	const void *guard_argument;
 	struct live_write *write; /* in progress, or not yet reaped */
 	bool has_worked, is_failing;

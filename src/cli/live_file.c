@@ -11,6 +11,7 @@ struct live_write {
 	struct output_file output;
 	live_file_guard *guard; /* or NULL */
 	const void *guard_argument;
+	bool is_first;
 	char *text;
 	size_t size;
 	struct error err;
@@ -20,7 +21,7 @@ static void run_write(void *argument)
 {
 	struct live_write *write = argument;
 
-	if (!write->guard || write->guard(write->guard_argument, &write->err) == 0)
+	if (!write->guard || write->guard(write->guard_argument, write->is_first, &write->err) == 0)
 		output_file_write(&write->output, write->text, write->size, &write->err);
 }
 
@@ -42,7 +43,8 @@ void live_file_start(struct live_file *file, char *text, size_t size)
 	struct live_write *write = file->write = xcalloc(1, sizeof(*write));
 
 	write->output = file->output;
-	write->guard = file->has_worked ? NULL : file->guard;
+	write->guard = file->guard;
+	write->is_first = !file->has_worked;
 	write->guard_argument = file->guard_argument;
 	write->text = text;
 	write->size = size;

@@ -40,9 +40,10 @@ struct record_job {
 	struct monitor_options monitor;
 	struct recorder_options recorder;
 	const char *iolog_path; /* or NULL */
-	uint64_t limit_bytes;   /* a new limit for the default directory, or 0 */
-	int stop_fd;            /* readable when it is time to stop */
-	int game_pid, game_fd;  /* 0 and -1, or the process to follow; with --pid, its pidfd */
+	struct status_paths status;
+	uint64_t limit_bytes;  /* a new limit for the default directory, or 0 */
+	int stop_fd;           /* readable when it is time to stop */
+	int game_pid, game_fd; /* 0 and -1, or the process to follow; with --pid, its pidfd */
 	/* NULL, or a command to release once sampling has begun. Then no failure ends the job. */
 	const struct child *child;
 };
@@ -54,6 +55,7 @@ struct record_loop {
 	struct summary summary;
 	struct recorder *recorder;  /* NULL once it has failed */
 	struct iolog_writer *iolog; /* the same */
+	struct status_file *status; /* or NULL */
 	struct frame_log_hints hints;
 	const char *saved_path; /* of the last file finished in the default directory, or NULL */
 	bool is_following, has_failed, has_announced, is_done;
@@ -224,6 +226,7 @@ static void take_sample(struct record_loop *loop)
 		iolog_writer_collect(loop->iolog, monitor_tracer(loop->monitor));
 	if (!sample)
 		return;
+	status_file_add(loop->status, monitor_machine(loop->monitor), sample);
 	summary_add(&loop->summary, monitor_machine(loop->monitor), sample);
 	if (loop->recorder)
 		add_to_recording(loop, sample);
@@ -323,6 +326,15 @@ static void cache_verdict(const char *path)
 	task_drop_or_release(task, free, copy);
 }
 
+static void notify_of_stutters(struct record_loop *loop)
+{
+	const struct game_report *report = loop->summary.game;
+
+	if (report && report->counts[STUTTER_DRIVE])
+		notify_desktop("A drive held up the game",
+			       format_game_verdict(loop->arena, report));
+}
+
 static void record(struct record_loop *loop)
 {
 	loop->is_following = loop->job->game_pid &&
@@ -331,8 +343,11 @@ static void record(struct record_loop *loop)
 		command_warn("not following the game: cannot start a thread");
 	summary_start(&loop->summary, loop->job->monitor.interval_s, MAX_LISTED_EVENTS);
 	start_files(loop);
+	if (!loop->is_done)
+		loop->status = status_file_open(&loop->job->status);
 	while (!loop->is_done)
 		wait_and_handle(loop);
+	status_file_close(loop->status);
 
 	struct name_list frame_logs = loop->hints.programs.count
 					      ? frame_log_find(loop->arena, &loop->hints)
@@ -349,6 +364,7 @@ static void record(struct record_loop *loop)
 		finish_iolog(loop);
 	if (loop->recorder)
 		finish_recording(loop);
+	notify_of_stutters(loop);
 	summary_release(&loop->summary);
 	if (loop->saved_path)
 		cache_verdict(loop->saved_path);
@@ -390,6 +406,8 @@ static const struct option_spec options[] = {
 	  .help = "time every request, for a heat map (needs root)" },
 	{ "iolog", "FILE", "save requests too, for fio or test replay (needs root)",
 	  .text = &job.iolog_path },
+	{ "status", "FILE", "keep one line in FILE, for MangoHud's exec=cat FILE",
+	  .text = &job.status.status },
 	{ "overwrite", .flag = &job.recorder.file.overwrites,
 	  .help = "replace files that exist, but never a program" },
 	{ "keep", "SIZE", "the default folder's limit from now on (at first: 512M)",
@@ -524,6 +542,9 @@ static int run(int argument_count, char **arguments)
 	if (argument_count && !command_argv)
 		warn_of_missing_dashes(arguments[0]);
 	job.recorder.file.path = arguments[0];
+	job.status.recording = job.recorder.file.path;
+	job.status.iolog = job.iolog_path;
+	job.status.overwrites = job.recorder.file.overwrites;
 	job.recorder.interval_s = job.monitor.interval_s;
 	job.monitor.discovery.uses_store = true;
 	job.monitor.trace |= job.iolog_path != NULL;

@@ -2,9 +2,11 @@
 
 #include "ssdtop/base/text.h"
 #include "ssdtop/export/status.h"
-#include "ssdtop/store/files.h"
+#include "ssdtop/sys/child.h"
 
 #include <errno.h>
+#include <libgen.h>
+#include <limits.h>
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -32,39 +34,63 @@ static bool is_standard_output(const char *path)
 	       file.st_ino == output.st_ino;
 }
 
+struct dir_ping {
+	char path[PATH_MAX];
+	bool is_known, is_in_memory;
+};
+
+static void ping_dir(void *argument)
+{
+	struct dir_ping *ping = argument;
+	struct statfs filesystem;
+
+	ping->is_known = statfs(dirname(ping->path), &filesystem) == 0;
+	ping->is_in_memory = ping->is_known && (filesystem.f_type == TMPFS_MAGIC ||
+						(uint32_t)filesystem.f_type == RAMFS_MAGIC);
+}
+
+/* A thread that hangs on a dead mount would keep ssdtop from exiting, so a child goes first. */
 static bool is_on_drive(const char *path)
 {
-	const char *name;
-	struct statfs filesystem;
-	int dir_fd = dir_open_parent(path, false, &name);
+	static _Atomic bool is_in_memory;
+	struct dir_ping ping = { .is_known = false };
 
-	if (dir_fd < 0)
+	if (is_in_memory)
 		return false;
-
-	bool is_known = fstatfs(dir_fd, &filesystem) == 0;
-
-	close(dir_fd);
-	return is_known && filesystem.f_type != TMPFS_MAGIC &&
-	       (uint32_t)filesystem.f_type != RAMFS_MAGIC;
+	text_copy(ping.path, sizeof(ping.path), path);
+	run_in_child(ping_dir, &ping);
+	is_in_memory = ping.is_in_memory;
+	return ping.is_known && !ping.is_in_memory;
 }
 
 /* The other files may still be missing or empty, so their content cannot protect them. */
-static int check_path(const void *argument, struct error *err)
+static int check_other_files(const struct status_paths *paths, struct error *err)
+{
+	const char *path = paths->status, *other = NULL;
+
+	if (async_writer_is_same_file(path, paths->recording))
+		other = "the recording";
+	else if (async_writer_is_same_file(path, paths->iolog))
+		other = "the iolog";
+	else if (text_equal(path, "-") || is_standard_output(path))
+		other = "standard output";
+	if (!other)
+		return 0;
+	return error_set(err, -EEXIST, "%.300s is %s; give --status a file of its own", path,
+			 other);
+}
+
+static int guard_write(const void *argument, bool is_first, struct error *err)
 {
 	const struct status_paths *paths = argument;
-	const char *path = paths->status;
-	const char *other = async_writer_is_same_file(path, paths->recording)   ? "the recording"
-			    : async_writer_is_same_file(path, paths->iolog)     ? "the iolog"
-			    : text_equal(path, "-") || is_standard_output(path) ? "standard output"
-										: NULL;
+	const struct output_file output = { paths->status, OUTPUT_STATUS, paths->overwrites };
+	bool writes_to_drive = is_on_drive(paths->status);
 
-	if (other)
-		return error_set(err, -EEXIST, "%.300s is %s; give --status a file of its own",
-				 path, other);
-
-	const struct output_file output = { path, OUTPUT_STATUS, paths->overwrites };
-
-	if (is_on_drive(path) && output_file_check(&output, NULL) == 0)
+	if (!is_first)
+		return 0;
+	if (check_other_files(paths, err) < 0 || output_file_check(&output, err) < 0)
+		return err->code;
+	if (writes_to_drive)
 		command_warn("each change of the status line is a write to a drive; a file in "
 			     "/dev/shm avoids that");
 	return 0;
@@ -95,7 +121,7 @@ struct status_file *status_file_open(const struct status_paths *paths)
 	struct status_file *file = xcalloc(1, sizeof(*file));
 
 	file->live.output = (struct output_file){ paths->status, OUTPUT_STATUS, paths->overwrites };
-	file->live.guard = check_path;
+	file->live.guard = guard_write;
 	file->live.guard_argument = paths;
 	file->status = status_new();
 	start_write(file, OUTPUT_STATUS_STARTING);

@@ -379,7 +379,7 @@ static bool reads_more(const struct device_sums *sums, const struct device_sums 
 	return !other || sums->read.bytes > other->read.bytes || (sums->known_s && !other->known_s);
 }
 
-/* Of equals, the first, which among a game's drives is the one that it has read most. */
+/* A game's drives are in the order of its own reads, which others' reads must not upset. */
 static const struct device_sums *most_read(const struct status *status, struct name_list names)
 {
 	const struct device_sums *most = NULL;
@@ -390,6 +390,8 @@ static const struct device_sums *most_read(const struct status *status, struct n
 
 		if (sums && reads_more(sums, most))
 			most = sums;
+		if (names.count && most && most->read.bytes > 0)
+			break;
 	}
 	return most;
 }

@@ -119,6 +119,15 @@ Test(status, the_line_has_the_means_of_the_drive_that_is_read_most)
 	cr_assert_str_eq(line_after(0.5), "sdb 120 MB/s 200 us | no stall");
 }
 
+Test(status, a_games_first_drive_gives_way_only_while_it_is_not_read)
+{
+	sample.game.drives = (struct name_list){ (const char *[]){ "sdb", "sda" }, 2 };
+	set_reads(0, 500e6, 1000, 100);
+	cr_assert_str_eq(line_after(1), "sda 500 MB/s 100 us | no stall");
+	set_reads(1, 1e6, 10, 300);
+	cr_assert_str_eq(line_after(1), "sdb 1 MB/s 300 us | no stall");
+}
+
 Test(status, writes_never_change_the_line)
 {
 	devices[1].values[METRIC_WRITE_BYTES_PER_S] = sample.total_write_bytes_per_s = 4096;
@@ -205,7 +214,9 @@ Test(status, the_bar_keeps_its_width_at_any_rate)
 {
 	for (int binary = 0; binary < 2; binary++) {
 		units_set_binary_rates(binary);
-		for (double rate = 1; rate < 1e11; rate *= 1.02) {
+		for (int step = 0; step < 1300; step++) {
+			double rate = pow(1.02, step);
+
 			set_reads(0, rate, 10, 100);
 			cr_assert_str_eq(class_after(1), rate < 1e5 ? "idle" : "busy");
 		}
