@@ -22,7 +22,8 @@ AWKWARD = "固态\x1b[5me\u0301\udcff\x9b\u202e💾"
 USUAL_KEYS = [*"jkhlHL+-g ?p123456sSI/frctynNzo[]<>MZKBDPT\t\r\r\r\x7f\x15é固",
               *["\033\0"] * 6,  # Esc, with a byte that ends the wait for a sequence
               *(f"\033{code}" for code in "OA OB OB OC OD OH OF [5~ [6~ [Z [1;2D [1;2C OP".split())]
-RARE_KEYS = ["R", "W", "\f", "\033[27;2;13~", "\udcff", "\udce5a", "\u0301", "\033[<0;9999;9999M"]
+# No "a", which would leave a recorder running for as long as any process that is selected.
+RARE_KEYS = [*"RWG\f", "\033[27;2;13~", "\udcff", "\udce5x", "\u0301", "\033[<0;9999;9999M"]
 SIZES = [(1, 1), (5, 3), (13, 70), (250, 2), (40, 12), (80, 24), (100, 30), (120, 40), (250, 70)]
 KEY_BAR_ROWS = {rows for _, rows in SIZES if rows > 5}  # where a click can quit
 
