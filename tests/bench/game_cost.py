@@ -10,8 +10,7 @@ import time
 from statistics import mean, quantiles
 
 from support.game import build_game, write_assets
-from support.program import SSDTOP
-from support.usage import cpu_ms
+from support.program import SSDTOP, cpu_ms
 
 SPELL_S, WARM_UP_S, SPELL_PAIRS = 10, 3, 3
 TARGETS_MS = {"reading": 10, "not reading": 3}

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from support.bare_terminal import on_terminal
 from support.lab import loop_disk
-from support.program import SSDTOP
+from support.program import SSDTOP, cpu_ms
 from support.time_warp import time_warp
 
 LOOP_CTL_REMOVE = 0x4C81
@@ -21,11 +21,6 @@ WARM_UP_S = 4
 MEASURED_S = float(os.environ.get("MEASURED_S", 20))
 OURS = {"ssdtop, 1 s": [SSDTOP, "--all", "--interval", "1"], "ssdtop, 250 ms": [SSDTOP, "--all"]}
 OTHERS = {"btop": ["btop"], "htop": ["htop", "--delay=10"], "iostat": ["iostat", "-x", "1"]}
-
-
-def cpu_ms(pid):
-    """Of all its threads, also those that have ended."""
-    return time.clock_gettime((~pid << 3) | 2) * 1000  # as clock_getcpuclockid makes it
 
 
 def resident_mib(pid):

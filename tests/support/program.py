@@ -41,3 +41,8 @@ def assert_refused(done, status, *words):
     assert done.stderr.count("\n") == 1 and done.stderr.startswith("ssdtop: "), done.stderr
     for word in words:
         assert word in done.stderr
+
+
+def cpu_ms(pid):
+    """Of all its threads, also those that have ended."""
+    return time.clock_gettime((~pid << 3) | 2) * 1000  # as clock_getcpuclockid makes it

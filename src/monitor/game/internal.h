@@ -47,6 +47,7 @@ struct thread_step {
 	double read_bytes, read_calls;
 	enum thread_state state; /* at `until_s` */
 	int source;              /* the drives that most likely served it, or NO_SOURCE */
+	unsigned ruled_out;      /* a bit for each source that cannot have */
 	struct io_counts counts; /* their change in the step */
 };
 
@@ -73,7 +74,7 @@ struct open_wait {
 	/* The evidence: time that the drive's counters prove, and polls that found it asleep. */
 	double proven_s;
 	int hit_count;
-	double source_s[MAX_SOURCES];
+	double source_s[MAX_SOURCES], ruled_out_s[MAX_SOURCES];
 	double read_calls, drive_read_ms, drive_write_ms; /* these tell its kind */
 };
 
@@ -136,8 +137,8 @@ void sources_release(struct sources *sources);
 
 void sources_poll(struct sources *sources);
 
-/* The source of a step's reads, or of its wait. `game_bytes` is what all threads read in it. */
-int sources_pick(const struct sources *sources, const struct thread_step *step, double game_bytes);
+/* Finds the source of a step's reads or wait. `game_bytes` is what all threads read in it. */
+void sources_pick(struct sources *sources, struct thread_step *step, double game_bytes);
 
 /* Their drives, the most read first. Returns the count. */
 size_t sources_list_drives(const struct sources *sources, const char *names[MAX_GAME_DRIVES]);

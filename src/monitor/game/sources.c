@@ -142,7 +142,7 @@ static double mismatch(const struct source *source, const struct thread_step *st
 	return fabs(log(bytes / fmax(game_bytes, step->read_bytes))) + !source->has_open_files;
 }
 
-int sources_pick(const struct sources *sources, const struct thread_step *step, double game_bytes)
+void sources_pick(struct sources *sources, struct thread_step *step, double game_bytes)
 {
 	double least = INFINITY;
 	int best = NO_SOURCE;
@@ -153,8 +153,13 @@ int sources_pick(const struct sources *sources, const struct thread_step *step, 
 		if (value <= least)
 			best = value < least ? i : NO_SOURCE;
 		least = fmin(least, value);
+		step->ruled_out |= (unsigned)(isinf(value) != 0) << i;
 	}
-	return best;
+	step->source = best;
+	if (best == NO_SOURCE)
+		return;
+	step->counts = sources->items[best].change;
+	sources->items[best].read_bytes += step->read_bytes;
 }
 
 static bool ranks_before(const struct source *a, const struct source *b)

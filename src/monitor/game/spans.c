@@ -113,8 +113,13 @@ static void add_evidence(struct span_finder *finder, const struct thread_step *s
 	finder->wait.read_calls += step->read_calls;
 	finder->wait.drive_read_ms += (double)step->counts.read.time_ms;
 	finder->wait.drive_write_ms += (double)step->counts.write.time_ms;
+	/* A step at either end may be long, with little of the wait in it. */
+	double weight_s = fmin(length_s(step), MIN_WAIT_S / 2);
+
 	if (step->source != NO_SOURCE)
-		finder->wait.source_s[step->source] += length_s(step);
+		finder->wait.source_s[step->source] += weight_s;
+	for (int i = 0; i < MAX_SOURCES; i++)
+		finder->wait.ruled_out_s[i] += step->ruled_out >> i & 1 ? weight_s : 0;
 }
 
 static void begin_wait(struct span_finder *finder, const struct thread_step *onset)
@@ -168,16 +173,22 @@ static double lone_request_s(const struct span_finder *finder, const struct thre
 		       : 0;
 }
 
+/* Of those that were ruled out the least, the one that was most often the likeliest. */
 static int most_likely_source(const struct open_wait *wait)
 {
-	double total_s = 0;
-	int best = 0;
+	double least_out_s = INFINITY, total_s = 0;
+	int best = NO_SOURCE;
 
+	for (int i = 0; i < MAX_SOURCES; i++)
+		least_out_s =
+			wait->source_s[i] ? fmin(least_out_s, wait->ruled_out_s[i]) : least_out_s;
 	for (int i = 0; i < MAX_SOURCES; i++) {
+		if (!wait->source_s[i] || wait->ruled_out_s[i] > least_out_s + MIN_WAIT_S / 2)
+			continue;
 		total_s += wait->source_s[i];
-		best = wait->source_s[i] > wait->source_s[best] ? i : best;
+		best = best == NO_SOURCE || wait->source_s[i] > wait->source_s[best] ? i : best;
 	}
-	return wait->source_s[best] > 0.6 * total_s ? best : NO_SOURCE;
+	return best != NO_SOURCE && wait->source_s[best] > 0.6 * total_s ? best : NO_SOURCE;
 }
 
 /* `end` is the step in which the wait ended, or NULL if it goes on. */

@@ -291,13 +291,9 @@ static void find_source(struct thread_step *step, double game_bytes, struct game
 	if (!poll->has_polled_sources)
 		sources_poll(sources);
 	poll->has_polled_sources = true;
-	step->source = sources_pick(sources, step, game_bytes);
-	if (step->source != NO_SOURCE) {
-		step->counts = sources->items[step->source].change;
-		sources->items[step->source].read_bytes += step->read_bytes;
-	} else if (step->read_bytes > 0 || step->state == THREAD_DRIVE) {
-		poll->has_unplaced_reads = true;
-	}
+	sources_pick(sources, step, game_bytes);
+	poll->has_unplaced_reads |=
+		step->source == NO_SOURCE && (step->read_bytes > 0 || step->state == THREAD_DRIVE);
 }
 
 /* D state alone is no proof: the thread must have read as it fell asleep, from a drive that is
