@@ -20,6 +20,7 @@ static const struct {
 	unsigned offers;
 } offers_by_name[] = {
 	{ "FILE", OFFER_FILES },
+	{ "LOG", OFFER_FILES },
 	{ "DRIVE", OFFER_DRIVES },
 	{ "DEVICE", OFFER_DRIVES },
 	{ "TARGET", OFFER_DRIVES | OFFER_FILES },

@@ -33,7 +33,7 @@
  * some 20 ms, or a few hundred with tracing. */
 #define START_TIMEOUT_MS 500
 #define TRACED_START_TIMEOUT_MS 5000
-#define END_TIMEOUT_MS 12000
+#define END_TIMEOUT_MS 30000 /* more than every timeout at the end, and a long frame log */
 #define REQUEST_STREAM_BYTES (8 * MIB)
 
 struct record_job {

@@ -193,7 +193,7 @@ static const char *format_no_verdict(struct arena *arena, const struct summary *
 	return "There are no figures for any drive, so there is no verdict.";
 }
 
-const char *format_summary_verdict(struct arena *arena, const struct summary *summary)
+static const char *format_verdict(struct arena *arena, const struct summary *summary)
 {
 	const struct device_summary *busiest = summary_busiest(summary);
 	const char *unwatched = format_unwatched(arena, summary);
@@ -218,6 +218,16 @@ const char *format_summary_verdict(struct arena *arena, const struct summary *su
 	default:
 		return format_no_verdict(arena, summary, unwatched);
 	}
+}
+
+const char *format_summary_verdict(struct arena *arena, const struct summary *summary)
+{
+	const char *verdict = format_verdict(arena, summary);
+
+	return summary_spares_game(summary)
+		       ? arena_printf(arena, "%s That was not on a drive that the game used.",
+				      verdict)
+		       : verdict;
 }
 
 static const char *format_traffic(struct arena *arena, const char *label, double bytes,

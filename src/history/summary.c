@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A reader that waits for every request, and does little else, keeps about 0.4 to 0.9 in flight. */
 #define BUSY_QUEUE_DEPTH 0.3
@@ -157,6 +158,8 @@ void summary_add(struct summary *summary, const struct machine *machine,
 		const struct device_sample *device = &sample->devices[i];
 		struct device_summary *sum = device_named(summary, device->name, i);
 
+		if (sample->game.is_followed && !sum->is_drive)
+			sum->is_drive = machine_drive(machine, device->name);
 		add_device(sum, machine, device, interval_s, has_peaks);
 		read_totals_add(&sum->reads, device, 1, interval_s - sample->unwatched_s);
 		if (device->peaks)
@@ -168,9 +171,51 @@ void summary_add(struct summary *summary, const struct machine *machine,
 	game_log_add(summary->game_log, machine, sample);
 }
 
+/* The game's drives move to the front. */
 void summary_judge_game(struct summary *summary)
 {
 	summary->game = game_log_report(summary->arena, summary->game_log);
+	for (size_t i = summary->game ? summary->game->drives.count : 0; i-- > 0;) {
+		struct device_summary *device = NAMED_FIND(summary->devices, summary->device_count,
+							   summary->game->drives.names[i], 0);
+
+		if (!device)
+			continue;
+
+		struct device_summary moved = *device;
+
+		memmove(summary->devices + 1, summary->devices,
+			(size_t)(device - summary->devices) * sizeof(moved));
+		summary->devices[0] = moved;
+	}
+}
+
+static bool is_other_drive(const struct summary *summary, const char *name)
+{
+	const struct device_summary *device =
+		NAMED_FIND(summary->devices, summary->device_count, name, 0);
+
+	return device && device->is_drive && !name_list_has(summary->game->drives, name);
+}
+
+bool summary_spares_game(const struct summary *summary)
+{
+	const uint64_t *counts = event_log_totals(summary->events)->counts;
+	const struct device_summary *busiest = summary_busiest(summary);
+	uint64_t slowdowns = 0, elsewhere = 0;
+
+	if (!summary->game || !summary->game->drives.count || summary->game->worst)
+		return false;
+	for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)
+		slowdowns += event_is_slowdown(kind) ? counts[kind] : 0;
+	for (size_t age = 0; age < event_log_count(summary->events); age++) {
+		const struct event *event = &event_log_at(summary->events, age)->event;
+
+		elsewhere +=
+			event_is_slowdown(event->kind) && is_other_drive(summary, event->device);
+	}
+	return slowdowns ? elsewhere == slowdowns
+			 : busiest && is_other_drive(summary, busiest->name);
 }
 
 const struct device_summary *summary_busiest(const struct summary *summary)
@@ -180,6 +225,10 @@ const struct device_summary *summary_busiest(const struct summary *summary)
 	for (size_t i = 0; i < summary->device_count; i++) {
 		const struct device_summary *device = &summary->devices[i];
 
+		/* A game's drives come first, and are judged before the others. */
+		if (busiest && summary->game && is_other_drive(summary, device->name) &&
+		    !is_other_drive(summary, busiest->name))
+			continue;
 		if ((device->longest_busy_s >= NOTABLE_BUSY_S ||
 		     device->busy_s >= NOTABLE_BUSY_SHARE * summary->duration_s) &&
 		    (!busiest || device->busy_s > busiest->busy_s))

@@ -37,7 +37,8 @@ MACHINES = [on.workstation, on.failing, on.misplaced, on.stacks, on.switched, on
 TREE = "samples/tree-1.json"
 CAPTURES = sorted((ROOT / "tests/captures").iterdir())
 RECORDINGS = {"plain": "samples/recording-1.jsonl.gz",
-              "traced": "samples/recording-1-traced.jsonl.gz"}
+              "traced": "samples/recording-1-traced.jsonl.gz",
+              "game": "samples/recording-1-game.jsonl.gz"}
 WATCH = "watch --interval 500ms --count 3"
 NO_PRESSURE = "\n".join(f"{who} avg10=0 avg60=0 avg300=0 total=0" for who in ("some", "full"))
 

@@ -17,6 +17,7 @@ struct device_summary {
 	double read_bytes, written_bytes, discarded_bytes;
 	double peaks[METRIC_COUNT];
 	struct read_totals reads;
+	bool is_drive;
 	bool may_hide_busy; /* a long interval held enough work for a busy second */
 	/* Busy: requests were in flight much of the time, or it was near its ceiling. */
 	double busy_s, longest_busy_s;
@@ -55,6 +56,9 @@ enum summary_verdict summary_verdict(const struct summary *summary);
 
 /* False for a sample too short for reliable rates, as the last one may be. */
 bool summary_takes_peaks(const struct summary *summary, const struct sample *sample);
+
+/* Whether every slowdown, or else the busiest device, was a drive that the game had no file on. */
+bool summary_spares_game(const struct summary *summary);
 
 /* The one that was busy the longest, and one that may have been. NULL if there is none. */
 const struct device_summary *summary_busiest(const struct summary *summary);

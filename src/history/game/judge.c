@@ -32,7 +32,8 @@ static double waited_s(const struct stutter_case *frame, const struct thread_spa
 {
 	double share = isnan(span->waited_ms) ? 1 : fmin(span->waited_ms / span->duration_ms, 1);
 
-	return share * overlap_s(frame, span->started_s, span_until_s(span));
+	return share * fmin(overlap_s(frame, span->started_s, span_until_s(span)),
+			    frame->until_s - frame->from_s);
 }
 
 static double late_s(const struct stutter_case *frame)

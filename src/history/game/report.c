@@ -165,18 +165,36 @@ static bool are_alike(const struct stutter *a, const struct stutter *b)
 	       (a->drive_cause || a->has_stalled == b->has_stalled);
 }
 
-/* NAN unless most gaps are about the same. */
-static double regular_gap_s(double *gaps_s, size_t count)
+/* ", every 4 s" if most gaps between the stutters like `first` are about the same, or else "".
+ * Those less than `burst_s` apart count as one. */
+static const char *format_period(struct arena *arena, const struct game_report *report,
+				 const struct stutter *first, double burst_s)
 {
-	size_t regular_count = 0;
+	double *gaps_s = NULL, burst_from_s = first->started_s, last_s = first->started_s;
+	size_t count = 0, regular_count = 0;
 
+	for (const struct stutter *next = first + 1;
+	     next < report->stutters + report->stutter_count; next++) {
+		if (!are_alike(first, next))
+			continue;
+		if (next->started_s - last_s >= burst_s) {
+			*ARENA_PUSH(arena, gaps_s, count) = next->started_s - burst_from_s;
+			burst_from_s = next->started_s;
+		}
+		last_s = next->started_s;
+	}
+	if (count < MIN_REPEATS - 1)
+		return "";
 	qsort(gaps_s, count, sizeof(*gaps_s), compare_doubles);
 
-	double median_s = gaps_s[count / 2];
+	double median_s = gaps_s[count / 2], step_s = median_s < 3 ? 0.1 : 1;
 
 	for (size_t i = 0; i < count; i++)
 		regular_count += fabs(gaps_s[i] - median_s) <= PERIOD_TOLERANCE * median_s;
-	return 4 * regular_count >= 3 * count ? median_s : NAN;
+	return 4 * regular_count < 3 * count
+		       ? ""
+		       : arena_printf(arena, ", %severy %s", burst_s ? "in bursts " : "",
+				      format_duration(round(median_s / step_s) * step_s).text);
 }
 
 /* The first of the most numerous kind. */
@@ -208,29 +226,17 @@ static const struct stutter *most_repeated(const struct game_report *report, siz
 
 static void sum_up_repeats(struct arena *arena, struct game_report *report)
 {
-	size_t count, gap_count = 0;
-	const struct stutter *first = most_repeated(report, &count), *last = first;
+	size_t count;
+	const struct stutter *first = most_repeated(report, &count);
 
 	if (count < MIN_REPEATS)
 		return;
 
-	double *gaps_s = arena_alloc(arena, count * sizeof(*gaps_s));
-
-	for (const struct stutter *next = first + 1;
-	     next < report->stutters + report->stutter_count; next++) {
-		if (are_alike(first, next)) {
-			gaps_s[gap_count++] = next->started_s - last->started_s;
-			last = next;
-		}
-	}
-
-	double gap_s = regular_gap_s(gaps_s, gap_count), step_s = gap_s < 10 ? 0.1 : 1;
 	const struct remedy *remedy = &remedies[first->drive_cause];
-	const char *every =
-		isnan(gap_s) ? ""
-			     : arena_printf(arena, ", every %s",
-					    format_duration(round(gap_s / step_s) * step_s).text);
+	const char *every = format_period(arena, report, first, 0);
 
+	if (!*every)
+		every = format_period(arena, report, first, PAUSE_GROUP_GAP_S);
 	report->repeats = arena_printf(arena, "%zu times%s, each %s", count, every,
 				       remedy->when         ? remedy->when
 				       : first->has_stalled ? "as the drive stalled"
