@@ -1,11 +1,13 @@
 #include "internal.h"
 
 #include "ssdtop/base/memory.h"
+#include "ssdtop/base/write_all.h"
 #include "ssdtop/sys/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -141,6 +143,43 @@ bool child_release(const struct child *child)
 	send_byte(child->gate_fd, 0);
 	/* A successful exec closes the other end. */
 	return !receive_byte(child->gate_fd, &byte, ANSWER_TIMEOUT_MS);
+}
+
+static atomic_bool has_crashed;
+
+/* The thread never runs again, and whatever locks it holds stay held. */
+static void stop_this_thread(void)
+{
+	static const char message[] =
+		"ssdtop: the recording crashed or ran out of memory; the command goes on\n";
+
+	if (gettid() == getpid())
+		return;
+	if (!atomic_exchange(&has_crashed, true))
+		write_all(STDERR_FILENO, message, sizeof(message) - 1);
+	for (;;)
+		pause();
+}
+
+static void on_crash(int signal_number)
+{
+	stop_this_thread();
+	signal(signal_number, SIG_DFL);
+	raise(signal_number);
+}
+
+void child_survive_crashes(void)
+{
+	static const int fatal[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
+
+	for (size_t i = 0; i < COUNT_OF(fatal); i++)
+		signal(fatal[i], on_crash);
+	memory_set_exit_hook(stop_this_thread);
+}
+
+bool child_has_survived_crash(void)
+{
+	return atomic_load(&has_crashed);
 }
 
 static void forward_signal(const struct child *child, int signal_number)

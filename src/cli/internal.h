@@ -34,6 +34,11 @@ void child_start(struct child *child, char **argv, int timeout_ms);
 /* False if exec failed; the child printed why. May be called from any thread. */
 bool child_release(const struct child *child);
 
+/* From now on, a crash of any thread but the first stops only that thread. After one, the first
+ * must not allocate or use stdio. */
+void child_survive_crashes(void);
+bool child_has_survived_crash(void);
+
 /* Forwards signals until the command exits. It stays a zombie, in /proc, until child_reap(). */
 void child_wait(struct child *child);
 

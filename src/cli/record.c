@@ -34,6 +34,7 @@
 #define START_TIMEOUT_MS 500
 #define TRACED_START_TIMEOUT_MS 5000
 #define END_TIMEOUT_MS 30000 /* more than every timeout at the end, and a long frame log */
+#define CRASH_POLL_MS 500
 #define REQUEST_STREAM_BYTES (8 * MIB)
 
 struct record_job {
@@ -475,6 +476,7 @@ static int record_command_run(void)
 	child_start(&child, command_argv,
 		    job.monitor.trace ? TRACED_START_TIMEOUT_MS : START_TIMEOUT_MS);
 	signals_ignore_failed_writes();
+	child_survive_crashes();
 	job.child = &child;
 	job.game_pid = child.pid;
 	job.stop_fd = eventfd(0, EFD_CLOEXEC);
@@ -491,7 +493,16 @@ static int record_command_run(void)
 	if (waits_for_all && child_reap(&child))
 		child_wait_for_orphans(&child);
 	eventfd_write(job.stop_fd, 1);
-	if (task && !task_wait(task, END_TIMEOUT_MS))
+	for (int ms = 0; task && ms < END_TIMEOUT_MS && !task_wait(task, CRASH_POLL_MS);
+	     ms += CRASH_POLL_MS) {
+		if (child_has_survived_crash())
+			break;
+	}
+	if (child_has_survived_crash()) {
+		child_reap(&child);
+		_exit(child_propagate_exit(&child));
+	}
+	if (task && !task_wait(task, 0))
 		fputs("ssdtop: the recording hangs, so its last part may be lost\n", stderr);
 	task_drop(task, NULL);
 	if (child_reap(&child) && !waits_for_all)

@@ -1,4 +1,5 @@
 """`record -- COMMAND` must make no difference to the command."""
+import ctypes
 import os
 import signal
 import subprocess
@@ -8,7 +9,7 @@ from contextlib import contextmanager
 import pytest
 
 from support.program import SSDTOP, assert_refused, run
-from support.recordings import summary_of
+from support.recordings import samples_of, summary_of
 from support.waiting import wait_until
 
 DESCRIBE = ('cat; echo "$@"; echo oops >&2; env; ls /proc/self/fd; cut -d" " -f5-7 /proc/self/stat;'
@@ -114,3 +115,16 @@ def test_a_launcher_that_leaves(words, waits, tmp_path):
         assert process.wait(60) == 5
         assert (tmp_path / "over").exists() == waits
         assert ("--wait-all" in process.stderr.read()) != waits
+
+
+@pytest.mark.parametrize("number", [signal.SIGSEGV, signal.SIGBUS])
+def test_it_gives_its_own_status_when_the_recording_crashes(tmp_path, number):
+    file = tmp_path / "recording"
+    with subprocess.Popen([SSDTOP, "record", file, "--", "sh", "-c", "read line; exit 7"], text=True,
+                          stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        wait_until(lambda: samples_of(file))
+        for thread in set(map(int, os.listdir(f"/proc/{process.pid}/task"))) - {process.pid}:
+            ctypes.CDLL(None).tgkill(process.pid, thread, number)
+        assert "the recording crashed" in process.stderr.readline()
+        process.communicate("\n", timeout=60)
+    assert process.returncode == 7
