@@ -157,15 +157,21 @@ void app_set_probe(struct app *app, const char *device)
 	app->probe = device ? light_probe_start(device) : NULL;
 }
 
+bool app_select_device(struct app *app, const char *device)
+{
+	for (size_t i = 0; device && i < app->outline->row_count; i++) {
+		if (row_is_named(&app->outline->rows[i], device)) {
+			app_select(app, (int)i);
+			return true;
+		}
+	}
+	return false;
+}
+
 bool app_show_event(struct app *app, const struct event *event)
 {
-	bool found = false;
+	bool found = app_select_device(app, event->device);
 
-	for (size_t i = 0; i < app->outline->row_count && !found; i++) {
-		found = row_is_named(&app->outline->rows[i], event->device);
-		if (found)
-			app_select(app, (int)i);
-	}
 	app->visited_event_id = event->id;
 	app->first_graph = event_is_stall_or_spike(event) ? GRAPH_LATENCY : GRAPH_THROUGHPUT;
 	app->first_graph -= app->first_graph % max_int(app->graphs_across, 1);

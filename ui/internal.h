@@ -338,6 +338,11 @@ void timeline_toggle_pause(struct timeline *timeline);
 void timeline_go_live(struct timeline *timeline);
 void timeline_zoom(struct timeline *timeline, int steps_out);
 
+int64_t timeline_tick_at(const struct timeline *timeline, double time_s);
+
+/* How many points a tick is left of the right edge. It may be out of view, on either side. */
+int64_t timeline_offset_of(const struct timeline *timeline, int64_t tick);
+
 /* Each pauses and shows the cursor; the graphs scroll to keep it in view. */
 void timeline_move_cursor(struct timeline *timeline, int points);
 void timeline_put_cursor(struct timeline *timeline, int offset);
@@ -402,7 +407,8 @@ struct process_view {
 struct playback {
 	bool wants_whole; /* zoom out as soon as the graphs' width is known */
 	bool is_playing;
-	double played_s; /* by the monotonic clock */
+	double played_s;                       /* by the monotonic clock */
+	const struct stutter *visited_stutter; /* or NULL */
 };
 
 /* Instead of app_start(). After a failure there is nothing to release. */
@@ -415,6 +421,12 @@ int playback_timeout_ms(const struct app *app);
 void playback_toggle_playing(struct app *app);
 void playback_go_to(struct app *app, double share);   /* 0 is the start, and 1 the end */
 void playback_go_to_event(struct app *app, int step); /* 1: the next; -1: the one before */
+void playback_go_to_stutter(struct app *app, int step);
+
+int64_t playback_stutter_tick(const struct app *app, const struct stutter *stutter);
+
+/* The stutter that was visited last, if the cursor is still there; or NULL. */
+const struct stutter *playback_visited_stutter(const struct app *app);
 
 /* app.c: the state of the screen. Keys change it; views draw it. */
 
@@ -469,6 +481,7 @@ struct app {
 	uint64_t visited_event_id;
 	int first_graph, graphs_in_view, graphs_across;
 	struct axis axes[GRAPH_COUNT]; /* of the selected row */
+	struct axis frame_axis;
 	enum pop_up pop_up;
 	int pop_up_scroll;
 	bool pop_up_scrolls; /* as it was last drawn */
@@ -496,11 +509,17 @@ static inline const struct event *app_event_at(const struct app *app, size_t age
 	return &event_log_at(history_events(app->history), age)->event;
 }
 
+static inline const struct game_report *app_game(const struct app *app) /* or NULL */
+{
+	return app->replay ? replay_game(app->replay) : NULL;
+}
+
 /* The latest, or as it was when the user paused. */
 const struct usage_snapshot *app_usage(struct app *app);
 
 const struct outline_row *app_selection(const struct app *app); /* NULL without drives */
 void app_select(struct app *app, int row);
+bool app_select_device(struct app *app, const char *device); /* false if it is not in the tree */
 
 void app_set_tracing(struct app *app, bool on);
 void app_set_probe(struct app *app, const char *device); /* NULL: off */

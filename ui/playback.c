@@ -38,6 +38,51 @@ static void choose_first_moment(struct app *app)
 	seek_to_cursor(app);
 }
 
+static void centre_cursor(struct app *app, int64_t tick)
+{
+	struct timeline *timeline = &app->timeline;
+	int64_t first = history_first_tick(app->history), last = history_last_tick(app->history);
+	int64_t reach = timeline_step_ticks(timeline) * MAX(timeline->point_count - 1, 0);
+
+	timeline->end_tick = MIN(MAX(tick + reach / 2, first + reach), last);
+	timeline_set_cursor(timeline, tick);
+}
+
+/* Where it ends, as a slow request counts in the sample in which it completes. */
+int64_t playback_stutter_tick(const struct app *app, const struct stutter *stutter)
+{
+	int64_t tick =
+		timeline_tick_at(&app->timeline, stutter->started_s + stutter->duration_ms / 1000);
+
+	return MIN(MAX(tick, history_first_tick(app->history)), history_last_tick(app->history));
+}
+
+static void visit_stutter(struct app *app, const struct stutter *stutter)
+{
+	app->timeline.zoom = 0;
+	centre_cursor(app, playback_stutter_tick(app, stutter));
+	seek_to_cursor(app);
+	app_select_device(app, stutter->device);
+	app->playback.visited_stutter = stutter;
+	app->visited_event_id = 0;
+	app->first_graph = GRAPH_LATENCY;
+}
+
+/* Opens on the drive's worst stutter, or else the longest. */
+static void choose_first_stutter(struct app *app, const struct game_report *game)
+{
+	const struct stutter *chosen = game->worst;
+
+	for (size_t i = 0; !game->worst && i < game->stutter_count; i++) {
+		if (!chosen || game->stutters[i].duration_ms > chosen->duration_ms)
+			chosen = &game->stutters[i];
+	}
+	if (chosen)
+		visit_stutter(app, chosen);
+	app_select_device(app, game_main_drive(game));
+	app->first_graph = GRAPH_LATENCY;
+}
+
 int playback_start(struct app *app, struct recording *recording, struct error *err)
 {
 	struct replay *replay = replay_open(recording, err);
@@ -58,6 +103,8 @@ int playback_start(struct app *app, struct recording *recording, struct error *e
 	};
 	app_set_machine(app, replay_machine(replay));
 	choose_first_moment(app);
+	if (app_game(app))
+		choose_first_stutter(app, app_game(app));
 	return 0;
 }
 
@@ -147,13 +194,9 @@ void playback_toggle_playing(struct app *app)
 
 void playback_go_to(struct app *app, double share)
 {
-	struct timeline *timeline = &app->timeline;
 	int64_t first = history_first_tick(app->history), last = history_last_tick(app->history);
-	int64_t tick = first + llround(share * (double)(last - first));
-	int64_t reach = timeline_step_ticks(timeline) * MAX(timeline->point_count - 1, 0);
 
-	timeline->end_tick = MIN(MAX(tick + reach / 2, first + reach), last);
-	timeline_set_cursor(timeline, tick);
+	centre_cursor(app, first + llround(share * (double)(last - first)));
 }
 
 static int compare_starts(double time_s, uint64_t id, const struct event *event)
@@ -201,4 +244,29 @@ void playback_go_to_event(struct app *app, int step)
 	if (nearest)
 		app->lists[VIEW_EVENTS].selected = (int)nearest_age;
 	visit(app, nearest ?: here);
+}
+
+const struct stutter *playback_visited_stutter(const struct app *app)
+{
+	const struct stutter *stutter = app->playback.visited_stutter;
+
+	return stutter && playback_stutter_tick(app, stutter) == app->timeline.cursor_tick ? stutter
+											   : NULL;
+}
+
+/* Past the last one it stays there, and so before the first. */
+void playback_go_to_stutter(struct app *app, int step)
+{
+	const struct game_report *game = app_game(app);
+	const struct stutter *here = playback_visited_stutter(app);
+	int count = (int)game->stutter_count, before = 0;
+
+	while (before < count && playback_stutter_tick(app, &game->stutters[before]) <
+					 app->timeline.cursor_tick + (step > 0))
+		before++;
+
+	int index = here ? (int)(here - game->stutters) + step : before - (step < 0);
+
+	app->playback.is_playing = false;
+	visit_stutter(app, &game->stutters[clamp_int(index, 0, count - 1)]);
 }

@@ -40,11 +40,21 @@ struct moment timeline_moment(const struct timeline *timeline)
 	return (struct moment){ end_tick, history_finest_step(timeline->history, end_tick) };
 }
 
-int timeline_cursor_offset(const struct timeline *timeline)
+int64_t timeline_tick_at(const struct timeline *timeline, double time_s)
+{
+	return llround(ceil(time_s / timeline->interval_s));
+}
+
+int64_t timeline_offset_of(const struct timeline *timeline, int64_t tick)
 {
 	int64_t step = timeline_step_ticks(timeline);
 
-	return (int)(timeline_end_tick(timeline) / step - timeline->cursor_tick / step);
+	return timeline_end_tick(timeline) / step - tick / step;
+}
+
+int timeline_cursor_offset(const struct timeline *timeline)
+{
+	return (int)timeline_offset_of(timeline, timeline->cursor_tick);
 }
 
 static void pause_here(struct timeline *timeline)

@@ -370,6 +370,15 @@ struct picture chart_paint(struct arena *arena, const struct bench_chart *chart,
 	return painter.picture;
 }
 
+void picture_mark(struct picture *picture, const struct chart_frame *frame, double x, wchar_t glyph)
+{
+	const struct painter painter = { *picture, .width = picture->width - LABEL_COLUMNS - 1,
+					 .frame = *frame };
+
+	put(&painter, LABEL_COLUMNS + 1 + dot_x(&painter, x) / DOTS_ACROSS, 1, glyph, glyph,
+	    INK_MARK);
+}
+
 void picture_print(FILE *out, const struct picture *picture)
 {
 	for (int y = 0; y < picture->height; y++) {

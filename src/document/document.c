@@ -4,6 +4,7 @@
 #include "ssdtop/base/clock.h"
 #include "ssdtop/base/text.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/param.h>
@@ -46,6 +47,16 @@ static void copy_text(struct document *document, const char **text)
 const char *document_keep_text(struct document *document, struct short_text text)
 {
 	return arena_strdup(document->arena, text.text);
+}
+
+struct doc_cell document_time(struct document *document, double elapsed_s, double unix_s)
+{
+	double at_s = fmax(elapsed_s, 0);
+
+	return (struct doc_cell){ arena_printf(document->arena, "%.0f:%02.0f:%02.0f",
+					       floor(at_s / 3600), floor(fmod(at_s / 60, 60)),
+					       floor(fmod(at_s, 60))),
+				  .aside = document_keep_text(document, format_clock(unix_s)) };
 }
 
 struct doc_cell document_bar(double share, enum hue hue)
@@ -184,6 +195,18 @@ void document_add_chart(struct document *document, const struct doc_chart *chart
 	copy->spans = ARENA_COPY(arena, copy->spans, copy->span_count);
 	for (size_t i = 0; i < copy->span_count; i++)
 		copy_text(document, &copy->spans[i].text);
+	copy->pins = ARENA_COPY(arena, copy->pins, copy->pin_count);
+	for (size_t i = 0; i < copy->pin_count; i++)
+		copy_text(document, &copy->pins[i].text);
+}
+
+const char *document_pin_kind(const struct doc_chart *chart, enum tone tone)
+{
+	for (size_t i = 0; i < chart->pin_count; i++) {
+		if (chart->pins[i].tone == tone)
+			return chart->pins[i].kind;
+	}
+	return NULL;
 }
 
 const char *document_notice_title(enum tone tone)

@@ -135,6 +135,16 @@ const char *format_game_repeats(struct arena *arena, const struct game_report *r
 			       : NULL;
 }
 
+const char *stutter_cause_label(enum stutter_cause cause)
+{
+	static const char *const labels[STUTTER_CAUSE_COUNT] = { [STUTTER_DRIVE] = "the drive",
+								 [STUTTER_NOT_DRIVE] =
+									 "not the drive",
+								 [STUTTER_UNKNOWN] = "unknown" };
+
+	return labels[cause];
+}
+
 const char *format_stutter(struct arena *arena, const struct stutter *stutter)
 {
 	const char *when = stutter_circumstance(stutter);

@@ -28,6 +28,7 @@ void document_add_row(struct document *document, struct doc_table *table, const 
 void document_add_chart(struct document *document, const struct doc_chart *chart);
 
 const char *document_keep_text(struct document *document, struct short_text text); /* a copy */
+struct doc_cell document_time(struct document *document, double elapsed_s, double unix_s);
 struct doc_cell document_bar(double share, enum hue hue);
 
 /* What the sections share. */
@@ -38,6 +39,17 @@ void document_add_tree(struct document *document, const struct machine *machine)
 enum hue document_step_hue(const struct step_result *step);
 const char *format_tested_drives(struct arena *arena, const struct result *result);
 
+/* game_section.c: a game's blocks in the section of a recording. */
+
+struct summary;
+
+void document_add_game_verdict(struct document *document, const struct game_report *game);
+
+/* From the start of the recording to `until_s` after it. */
+void document_add_frame_chart(struct document *document, const struct summary *summary,
+			      double until_s);
+void document_add_stutters(struct document *document, const struct summary *summary);
+
 /* The back ends. Each has a row in the table in document.c. */
 
 void plain_text_print(FILE *out, const struct document *document);
@@ -45,6 +57,8 @@ void html_print(FILE *out, const struct document *document);
 void markdown_print(FILE *out, const struct document *document);
 
 const char *document_notice_title(enum tone tone); /* "Warning" */
+const char *document_pin_kind(const struct doc_chart *chart,
+			      enum tone tone); /* NULL: no such pin */
 const char *document_footer(const struct document *document);
 int document_terminal_columns(FILE *out); /* INT_MAX if it is not a terminal */
 

@@ -91,6 +91,20 @@ static void print_table(FILE *out, const struct doc_table *table)
 	}
 }
 
+static char pin_letter(enum tone tone)
+{
+	return tone == TONE_BAD ? '#' : tone == TONE_GOOD ? 'o' : '?';
+}
+
+static void print_pin_legend(FILE *out, const struct doc_chart *chart)
+{
+	for (enum tone tone = TONE_BAD; tone >= TONE_GOOD; tone--) {
+		if (document_pin_kind(chart, tone))
+			fprintf(out, "   %c %s", pin_letter(tone), document_pin_kind(chart, tone));
+	}
+	fputs(chart->pin_count ? "\n" : "", out);
+}
+
 /* In ASCII, as braille is not monospaced in most web fonts. Stalls become marks. */
 static void print_chart(FILE *out, struct arena *arena, const struct doc_chart *chart)
 {
@@ -109,7 +123,11 @@ static void print_chart(FILE *out, struct arena *arena, const struct doc_chart *
 	text_set_ascii(true);
 
 	struct picture picture = chart_paint(arena, &lines, CHART_COLUMNS, CHART_ROWS);
+	struct chart_frame frame = chart_frame_of(&lines);
 
+	for (size_t i = 0; i < chart->pin_count; i++)
+		picture_mark(&picture, &frame, chart->pins[i].at.x,
+			     pin_letter(chart->pins[i].tone));
 	text_set_ascii(was_ascii);
 	for (int i = 0; i < picture.width * picture.height; i++) {
 		if (picture.cells[i].glyph == L'`') /* could end the block */
@@ -119,6 +137,7 @@ static void print_chart(FILE *out, struct arena *arena, const struct doc_chart *
 	}
 	fputs("```text\n", out);
 	picture_print(out, &picture);
+	print_pin_legend(out, chart);
 	fputs("```\n", out);
 }
 

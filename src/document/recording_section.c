@@ -59,12 +59,25 @@ static bool had_hitch(const struct digest *digest, const struct device_summary *
 	return false;
 }
 
-/* Those with a stall or spike first, then by bytes moved. */
+/* 2 for the one that is charted below the frames, and 1 for the game's others. */
+static int game_rank(const struct digest *digest, const struct device_summary *device)
+{
+	const struct game_report *game = digest->summary.game;
+
+	if (!game)
+		return 0;
+	return text_equal(device->name, game_main_drive(game))
+		       ? 2
+		       : name_list_has(game->drives, device->name);
+}
+
+/* A game's first, then those with a stall or spike, then by bytes moved. */
 static int compare_devices(const void *a, const void *b, void *digest)
 {
 	const struct device_summary *const *first = a, *const *second = b;
 
-	return had_hitch(digest, *second) - had_hitch(digest, *first)
+	return game_rank(digest, *second) - game_rank(digest, *first)
+		       ?: had_hitch(digest, *second) - had_hitch(digest, *first)
 		       ?: COMPARE(moved_bytes(*second), moved_bytes(*first));
 }
 
@@ -102,17 +115,22 @@ static void add_totals(const struct digest *digest)
 	document_add_details(document, BLOCK_TILES, (struct detail_list){ tiles, COUNT_OF(tiles) });
 }
 
-static void add_spans(const struct digest *digest, struct doc_chart *chart, const char *name)
+static bool is_event_of(const struct digest *digest, const struct event *event, const char *name)
 {
 	const struct array *array = machine_array(digest->machine, name);
+	const struct drive *drive = machine_drive(digest->machine, event->device);
 
+	return text_equal(event->device, name) || (array && drive && array_uses(array, drive));
+}
+
+static void add_spans(const struct digest *digest, struct doc_chart *chart, const char *name)
+{
 	for (size_t i = 0; i < digest->event_count; i++) {
 		const struct event *event = &digest->events[i]->event;
-		const struct drive *drive = machine_drive(digest->machine, event->device);
 		double from_s = event->started_s - digest->summary.started_s;
 		enum tone tone = event_tone(event);
 
-		if (text_equal(event->device, name) || (array && drive && array_uses(array, drive)))
+		if (is_event_of(digest, event, name))
 			*ARENA_PUSH(digest->document->arena, chart->spans, chart->span_count) =
 				(struct doc_span){ from_s, from_s + event->duration_ms / 1000, tone,
 						   event_kind_name(event->kind), event->text };
@@ -148,6 +166,13 @@ static struct timeline_points read_timeline(const struct digest *digest, const c
 	};
 }
 
+static double point_time_s(const struct digest *digest, const struct timeline_points *points,
+			   size_t index)
+{
+	return fmin(fmax(points->first_s + (double)index * points->step_s, 0),
+		    digest->summary.duration_s);
+}
+
 static void add_timeline(const struct digest *digest, const char *name,
 			 const struct timeline_points *points, struct chart_axes axes,
 			 const enum metric metrics[2])
@@ -169,8 +194,7 @@ static void add_timeline(const struct digest *digest, const char *name,
 
 		for (size_t n = 0; n < points->count; n++) {
 			const struct history_point *point = &points->items[n];
-			double x = fmin(fmax(points->first_s + (double)n * points->step_s, 0),
-					digest->summary.duration_s);
+			double x = point_time_s(digest, points, n);
 
 			*ARENA_PUSH(arena, peaks.points, peaks.point_count) =
 				(struct chart_point){ x, point->peak[metrics[i]] };
@@ -217,6 +241,40 @@ static void add_device(const struct digest *digest, const struct device_summary 
 	free(points.items);
 }
 
+static void add_stalls(const struct digest *digest, const char *name,
+		       const struct timeline_points *points)
+{
+	for (size_t age = 0; age < event_log_count(digest->summary.events); age++) {
+		const struct event *event = &event_log_at(digest->summary.events, age)->event;
+		double index =
+			round((event_until_s(event) - digest->summary.started_s - points->first_s) /
+			      points->step_s);
+
+		if (event->kind == EVENT_STALL && is_event_of(digest, event, name) && index >= 0 &&
+		    index < (double)points->count)
+			history_point_add_stall(&points->items[(size_t)index], event);
+	}
+}
+
+/* Both charts end at the same time, so that they share an axis. */
+static void add_game(const struct digest *digest)
+{
+	struct document *document = digest->document;
+	const char *name = game_main_drive(digest->summary.game) ?: "";
+	struct timeline_points points = read_timeline(digest, name);
+	const char *title = arena_printf(document->arena, "Latency of %s, means and stalls", name);
+
+	add_stalls(digest, name, &points);
+	document_add_frame_chart(document, &digest->summary,
+				 point_time_s(digest, &points, points.count - 1));
+	add_timeline(digest, name, &points,
+		     (struct chart_axes){ title, .y_unit = UNIT_MICROSECONDS, .logarithmic = true },
+		     (enum metric[]){ METRIC_READ_LATENCY_US, METRIC_WRITE_LATENCY_US });
+	document_add_stutters(document, &digest->summary);
+	document_add_heading(document, "The drives");
+	free(points.items);
+}
+
 static void add_devices(const struct digest *digest)
 {
 	struct arena *arena = digest->document->arena;
@@ -236,12 +294,9 @@ static void add_event(const struct digest *digest, struct doc_table *table,
 {
 	struct arena *arena = digest->document->arena;
 	const struct event *event = &item->event;
-	double at_s = fmax(event->started_s - digest->summary.started_s, 0);
 	const struct doc_cell cells[] = {
-		{ arena_printf(arena, "%.0f:%02.0f:%02.0f", floor(at_s / 3600),
-			       floor(fmod(at_s / 60, 60)), floor(fmod(at_s, 60))),
-		  .aside = document_keep_text(digest->document,
-					      format_clock(event->started_unix_s)) },
+		document_time(digest->document, event->started_s - digest->summary.started_s,
+			      event->started_unix_s),
 		{ event_kind_name(event->kind),
 		  .tone = event->kind == EVENT_STALL ? TONE_BAD : TONE_PLAIN },
 		{ format_join(arena, event->text, ", ",
@@ -291,6 +346,10 @@ static void add_digest(struct digest *digest, const struct recording *recording)
 		format_join(arena, format_board(arena, digest->machine), " · ",
 			    arena_printf(arena, "a sample every %s",
 					 format_duration(digest->summary.interval_s).text)));
+	if (digest->summary.game) {
+		document_add_game_verdict(document, digest->summary.game);
+		add_game(digest);
+	}
 	document_add_text(
 		document, BLOCK_VERDICT,
 		(struct doc_cell){ .text = format_summary_verdict(arena, &digest->summary) });

@@ -198,6 +198,23 @@ static void draw_markers(FILE *out, const struct chart_frame *frame,
 	}
 }
 
+static void draw_pin_shape(FILE *out, enum tone tone)
+{
+	fprintf(out, "<path class=\"pin %s\" d=\"%s\"/>", html_tone_class(tone),
+		tone == TONE_BAD    ? "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0"
+		: tone == TONE_GOOD ? "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0"
+				    : "M0-5l5 9h-10z");
+}
+
+static void draw_pin(FILE *out, const struct chart_frame *frame, const struct doc_pin *pin)
+{
+	fprintf(out, "<svg x=\"%.2f%%\" y=\"%.1f%%\"><g>", percent_x(frame, pin->at.x),
+		percent_y(frame, pin->at.y));
+	html_element(out, "title", pin->text);
+	draw_pin_shape(out, pin->tone);
+	fputs("</g></svg>\n", out);
+}
+
 static void draw_span(FILE *out, const struct chart_frame *frame, const struct doc_span *span)
 {
 	double from = percent_x(frame, span->from);
@@ -227,12 +244,19 @@ static void print_legend(FILE *out, const struct doc_chart *chart)
 
 	fputs("<figcaption>", out);
 	html_element(out, "b", lines->axes.title);
-	for (size_t i = 0; i < lines->series_count; i++) {
+	for (size_t i = 0; i < lines->series_count && !chart->pin_count; i++) {
 		fputs(" <span><svg viewBox=\"-6 -6 12 12\">", out);
 		draw_marker(out, hue_of(lines, i));
 		fputs("</svg>", out);
 		html_text(out, lines->series[i].name);
 		fputs("</span>", out);
+	}
+	for (enum tone tone = TONE_BAD; tone >= TONE_GOOD; tone--) {
+		if (!document_pin_kind(chart, tone))
+			continue;
+		fputs(" <span><svg viewBox=\"-6 -6 12 12\">", out);
+		draw_pin_shape(out, tone);
+		fprintf(out, "</svg>%s</span>", document_pin_kind(chart, tone));
 	}
 	if (chart->means[0].point_count)
 		fputs(" <span>filled up to the mean</span>", out);
@@ -275,8 +299,10 @@ void svg_chart(FILE *out, const struct doc_chart *chart)
 		draw_path(out, &frame, &lines->series[i], hue_of(lines, i), false);
 	}
 	fputs("</svg>\n", out);
-	for (size_t i = lines->series_count; i-- > 0;)
+	for (size_t i = lines->series_count; !chart->pin_count && i-- > 0;)
 		draw_markers(out, &frame, &lines->series[i], hue_of(lines, i));
+	for (size_t i = 0; i < chart->pin_count; i++)
+		draw_pin(out, &frame, &chart->pins[i]);
 	for (size_t i = 0; i < lines->mark_count && i < MAX_MARKS; i++)
 		draw_mark(out, &frame, &lines->marks[i], i);
 	fputs("</svg></div></figure>", out);

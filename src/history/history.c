@@ -226,6 +226,15 @@ static void add_latency(struct history_point *sum, const struct history_point *p
 			(sum_iops + point_iops);
 }
 
+void history_point_add_stall(struct history_point *point, const struct event *stall)
+{
+	float *read = &point->peak[METRIC_READ_LATENCY_US];
+	float *write = &point->peak[METRIC_WRITE_LATENCY_US];
+	float *slower = *write > fmaxf(*read, 0) ? write : read;
+
+	*slower = fmaxf(*slower, (float)stall->longest_pause_ms * 1000);
+}
+
 void history_point_add(struct history_point *sum, const struct history_point *point)
 {
 	add_latency(sum, point, METRIC_READ_LATENCY_US, METRIC_READ_IOPS);

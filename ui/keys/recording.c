@@ -26,6 +26,11 @@ static bool has_events(const struct app *app)
 	return in_replay(app) && app_event_count(app);
 }
 
+static bool has_stutters(const struct app *app)
+{
+	return in_replay(app) && app_game(app) && app_game(app)->stutter_count;
+}
+
 static void toggle_recording(struct app *app, int key)
 {
 	(void)key;
@@ -53,6 +58,12 @@ static void go_to_event(struct app *app, int key)
 	playback_go_to_event(app, key == ']' || key == 'n' ? 1 : -1);
 }
 
+static void go_to_stutter(struct app *app, int key)
+{
+	app_set_view(app, VIEW_OVERVIEW);
+	playback_go_to_stutter(app, key == 's' ? 1 : -1);
+}
+
 static void go_to_end(struct app *app, int key)
 {
 	playback_go_to(app, key == '>');
@@ -73,6 +84,8 @@ static const struct action rows[] = {
 	  "W", "Save the history so far, up to an hour, as a recording" },
 	{ { ' ', 'p' }, is_playing, toggle_playing, "Space", "pause", 1, NULL, NULL },
 	{ { ' ', 'p' }, in_replay, toggle_playing, "Space", "play", 1, NULL, NULL },
+	{ { 's', 'S' }, has_stutters, go_to_stutter, "s S", "stutters", 0,
+	  "s S", "In a game's replay: go to the next stutter, or back" },
 	{ { ']', '[', 'n', 'N' }, has_events, go_to_event, "[ ]", "events", 1,
 	  "[ ]  N n", "In a replay: go to the event before, or the next" },
 	{ { 'z' }, in_replay, show_whole, "z", "all", 4, "z", "In a replay: zoom out to all of it" },

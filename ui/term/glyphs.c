@@ -7,7 +7,7 @@
 static const struct {
 	const wchar_t *unicode, *console, *ascii;
 } fallbacks[] = {
-	{ L"╭╮╰╯─│┤", L"┌┐└┘─│┤", L"++++-|+" },
+	{ L"╭╮╰╯─│┤├", L"┌┐└┘─│┤├", L"++++-|++" },
 	{ L"╌┄┊▼█■●○░", L"-·|▼█■*o░", L"-.:v##*o/" },
 	{ L"━▶‖", L"═>|", L"=>|" },
 	{ L"·▪▒", L"·■▒", L".:*" },

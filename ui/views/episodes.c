@@ -143,6 +143,24 @@ void episodes_draw(struct canvas *canvas, struct rect plot, const struct app *ap
 	}
 }
 
+void episodes_add_stalls(const struct app *app, struct moment last, struct history_point *points,
+			 int point_count)
+{
+	for (size_t age = 0; age < app_event_count(app); age++) {
+		const struct event *event = app_event_at(app, age);
+
+		if (event->kind != EVENT_STALL ||
+		    !row_has_event(app->machine, app_selection(app), event))
+			continue;
+
+		int64_t tick = timeline_tick_at(&app->timeline, event_until_s(event));
+		int64_t offset = last.tick / last.step_ticks - tick / last.step_ticks;
+
+		if (offset >= 0 && offset < point_count)
+			history_point_add_stall(&points[point_count - 1 - offset], event);
+	}
+}
+
 /* Of the selection's events under the cursor, a stall before a spike before the rest. */
 const struct event *event_at_cursor(const struct app *app)
 {

@@ -10,6 +10,7 @@
 #define CELLS_PER_MARK 11
 #define WIDTH_FOR_TWO 76
 #define HEIGHT_FOR_FOUR 20
+#define HEIGHT_FOR_FRAMES 11
 #define FRAME_COLUMNS 3
 #define LABEL_WIDTH 9
 
@@ -36,18 +37,17 @@ static bool overlap(struct rect a, struct rect b)
 	return a.x < b.x + b.width && b.x < a.x + a.width;
 }
 
-/* Returns the part of the border that its time takes. */
-static struct rect draw_cursor(struct canvas *canvas, struct rect plot, struct rect border,
-			       const struct timeline *timeline)
+static int cursor_column(struct rect plot, const struct timeline *timeline)
 {
-	int cell = plot.width - 1 - timeline_cursor_offset(timeline) / DOTS_ACROSS;
-	struct rect line = { plot.x + max_int(cell, 0), plot.y, 1, plot.height };
-	struct short_text time =
-		clock_text(timeline, timeline->cursor_tick, timeline->interval_s < 1);
-	struct rect place = centred(time.text, line.x, border);
+	return plot.x + plot.width - 1 - timeline_cursor_offset(timeline) / DOTS_ACROSS;
+}
 
-	for (int y = line.y; cell >= 0 && y < line.y + line.height; y++) {
-		struct cell *behind = canvas_cell(canvas, line.x, y);
+void cursor_line_draw(struct canvas *canvas, struct rect plot, const struct timeline *timeline)
+{
+	int x = cursor_column(plot, timeline);
+
+	for (int y = plot.y; timeline->has_cursor && x >= plot.x && y < plot.y + plot.height; y++) {
+		struct cell *behind = canvas_cell(canvas, x, y);
 
 		if (behind &&
 		    (behind->glyph == L' ' || behind->glyph == L'╌' || behind->glyph == L'┄'))
@@ -55,6 +55,17 @@ static struct rect draw_cursor(struct canvas *canvas, struct rect plot, struct r
 		if (behind)
 			behind->style = STYLE_CURSOR;
 	}
+}
+
+/* Returns the part of the border that it takes. */
+static struct rect draw_cursor_time(struct canvas *canvas, struct rect plot, struct rect border,
+				    const struct timeline *timeline)
+{
+	struct short_text time =
+		clock_text(timeline, timeline->cursor_tick, timeline->interval_s < 1);
+	struct rect place =
+		centred(time.text, max_int(cursor_column(plot, timeline), plot.x), border);
+
 	place.x = clamp_int(place.x, border.x, border.x + border.width - place.width);
 	place.width = min_int(place.width, border.width);
 
@@ -71,8 +82,9 @@ void time_axis_draw(struct canvas *canvas, struct rect plot, struct rect border,
 	double step_s = scale_time_step_s(cell_s * CELLS_PER_MARK);
 	struct rect cursor = { 0 };
 
+	cursor_line_draw(canvas, plot, timeline);
 	if (timeline->has_cursor)
-		cursor = draw_cursor(canvas, plot, border, timeline);
+		cursor = draw_cursor_time(canvas, plot, border, timeline);
 
 	struct short_text edge = timeline->paused
 					 ? clock_text(timeline, timeline_end_tick(timeline), false)
@@ -153,6 +165,16 @@ static void draw_legend(const struct graph *graph, struct rect line,
 	}
 }
 
+/* Divides a box into the labels, the axis and the plot. */
+static void place_plot(struct graph *graph, struct rect inside)
+{
+	inside.x--;
+	inside.width += 2;
+	graph->plot = rect_take_right(&inside, graph->point_count / DOTS_ACROSS);
+	canvas_fill(graph->canvas, rect_take_right(&inside, 1), L'│', STYLE_BORDER);
+	graph->labels = inside;
+}
+
 static void draw_graph(struct graph *graph, struct rect area, const struct app *app,
 		       const struct history_point *now)
 {
@@ -170,7 +192,9 @@ static void draw_graph(struct graph *graph, struct rect area, const struct app *
 		text_append(title, sizeof(title), "%s latency %s",
 			    request_kind_name(app->traced_kind),
 			    app->timeline.has_cursor ? "at cursor" : "in view");
-	box_title(canvas, &box.top, STYLE_TEXT, is_traced ? title : graph->kind->title);
+	else if (is_latency && app_game(app))
+		text_append(title, sizeof(title), "latency (means and stalls)");
+	box_title(canvas, &box.top, STYLE_TEXT, *title ? title : graph->kind->title);
 	if (graph->kind->marks_trims && now->discarded_bytes > 0)
 		text_append(text, sizeof(text), "TRIM %s",
 			    format_capacity(now->discarded_bytes).text);
@@ -184,11 +208,7 @@ static void draw_graph(struct graph *graph, struct rect area, const struct app *
 
 	struct rect legend = rect_take_top(&box.inside, 1);
 
-	box.inside.x--;
-	box.inside.width += 2;
-	graph->plot = rect_take_right(&box.inside, graph->point_count / DOTS_ACROSS);
-	canvas_fill(canvas, rect_take_right(&box.inside, 1), L'│', STYLE_BORDER);
-	graph->labels = box.inside;
+	place_plot(graph, box.inside);
 	if (is_traced) {
 		traced_graph_draw(graph, legend, app);
 	} else {
@@ -203,11 +223,36 @@ static void draw_graph(struct graph *graph, struct rect area, const struct app *
 	canvas_add_hotspot(canvas, graph->plot, HOTSPOT_PLOT, 0);
 }
 
+/* Takes its rows off `area`. Its box has no bottom: the next graph's top stands there. */
+static void draw_frames(struct graph graph, struct rect *area, struct app *app)
+{
+	struct rect place = rect_take_top(area, area->height * 4 / 9);
+
+	place.height++;
+
+	struct box box = box_draw(graph.canvas, place, STYLE_BORDER);
+
+	place_plot(&graph, box.inside);
+	graph.axis = &app->frame_axis;
+	frame_graph_draw(&graph, box.top, app);
+	canvas_add_hotspot(graph.canvas, graph.plot, HOTSPOT_PLOT, 0);
+}
+
+static void read_points(const struct app *app, struct moment last, struct history_point *points,
+			int count)
+{
+	row_history_read(app->history, app->machine, app_selection(app), last, points,
+			 (size_t)count);
+	if (app_game(app))
+		episodes_add_stalls(app, last, points, count);
+}
+
 void graphs_draw(struct canvas *canvas, struct rect area, struct app *app)
 {
 	const struct outline_row *row = app_selection(app);
-	int across = area.width >= WIDTH_FOR_TWO ? 2 : 1;
-	int down = area.height >= HEIGHT_FOR_FOUR ? 2 : 1;
+	bool has_frames = app_game(app) && area.height >= HEIGHT_FOR_FRAMES;
+	int across = !has_frames && area.width >= WIDTH_FOR_TWO ? 2 : 1;
+	int down = !has_frames && area.height >= HEIGHT_FOR_FOUR ? 2 : 1;
 	int plot_width = area.width / across - FRAME_COLUMNS - LABEL_WIDTH - units_binary_rates();
 
 	if (!row || app->from_file || area.height < GRAPHS_MIN_HEIGHT || plot_width < 4)
@@ -218,12 +263,16 @@ void graphs_draw(struct canvas *canvas, struct rect area, struct app *app)
 	struct history_point now, *points = xcalloc((size_t)graph.point_count, sizeof(*points));
 
 	timeline->point_count = graph.point_count;
-	row_history_read(
-		app->history, app->machine, row,
-		(struct moment){ timeline_end_tick(timeline), timeline_step_ticks(timeline) },
-		points, (size_t)graph.point_count);
-	row_history_read(app->history, app->machine, row, timeline_moment(timeline), &now, 1);
+	read_points(app,
+		    (struct moment){ timeline_end_tick(timeline), timeline_step_ticks(timeline) },
+		    points, graph.point_count);
+	read_points(app, timeline_moment(timeline), &now, 1);
+	if (has_frames)
+		draw_frames(graph, &area, app);
 	graph.points = points;
+
+	struct rect joint = area;
+
 	app->graphs_across = across;
 	app->graphs_in_view = across * down;
 	if (app->graphs_in_view == GRAPH_COUNT)
@@ -241,6 +290,10 @@ void graphs_draw(struct canvas *canvas, struct rect area, struct app *app)
 			draw_graph(&graph, rect_take_left(&band, band.width / (across - x)), app,
 				   &now);
 		}
+	}
+	if (has_frames) {
+		canvas_put(canvas, joint.x, joint.y, L'├', STYLE_BORDER);
+		canvas_put(canvas, joint.x + joint.width - 1, joint.y, L'┤', STYLE_BORDER);
 	}
 	free(points);
 }

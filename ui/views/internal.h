@@ -79,6 +79,8 @@ struct short_text thermal_age_text(double age_s); /* "12 s ago" */
 void thermal_graph_draw(struct canvas *canvas, struct rect area, const struct app *app,
 			const struct drive *drive);
 
+void cursor_line_draw(struct canvas *canvas, struct rect plot, const struct timeline *timeline);
+
 /* Labels the border below `plot` with times, and draws the cursor. */
 void time_axis_draw(struct canvas *canvas, struct rect plot, struct rect border,
 		    const struct timeline *timeline);
@@ -140,11 +142,26 @@ bool copy_line_draw(struct canvas *canvas, struct rect line, struct app *app);
 /* Over a graph of the selection that is already drawn. */
 void episodes_draw(struct canvas *canvas, struct rect plot, const struct app *app);
 
+/* Makes the selection's stalls show at their full length in the points of a graph. */
+void episodes_add_stalls(const struct app *app, struct moment last, struct history_point *points,
+			 int point_count);
+
+/* game.c: a replay's game. The verdict and the line take their rows off `area`. */
+
+void game_verdict_draw(struct canvas *canvas, struct rect *area, const struct app *app);
+
+/* The stutter at the cursor, or else the event line. */
+void stutter_line_draw(struct canvas *canvas, struct rect *area, const struct app *app);
+
+/* Frame time and stutters, in a graph without points. `border` is for its titles. */
+void frame_graph_draw(struct graph *graph, struct rect border, const struct app *app);
+
 /* The path from the CPU to the selection, hop by hop. */
 int path_panel_height(const struct app *app);
 void path_panel_draw(struct canvas *canvas, struct rect area, const struct app *app);
 
-/* As many of the selection's graphs as fit; nothing below the least height. */
+/* As many of the selection's graphs as fit; nothing below the least height. With a game, it is
+ * one of them below frame time. */
 #define GRAPHS_MIN_HEIGHT 7
 void graphs_draw(struct canvas *canvas, struct rect area, struct app *app);
 

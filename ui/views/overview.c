@@ -9,6 +9,7 @@
 #define MIN_ROWS_PER_FINDINGS_ROW 5
 #define MAX_ROWS_PER_FINDINGS_ROW 9
 #define MIN_TREE_HEIGHT 6
+#define GAME_GRAPHS_HEIGHT 19
 
 static void draw_details(struct canvas *canvas, struct rect area, const struct app *app)
 {
@@ -39,8 +40,40 @@ static int findings_max_height(struct rect area, const struct app *app)
 		       (area.height + 1) / MIN_ROWS_PER_FINDINGS_ROW);
 }
 
+/* The verdict and the graphs come first. The other panels get what they leave. */
+static void draw_game(struct canvas *canvas, struct rect area, struct app *app)
+{
+	game_verdict_draw(canvas, &area, app);
+	stutter_line_draw(canvas, &area, app);
+	latency_notes_draw(canvas, &area, app);
+	if (!app_selection(app) || area.height < GRAPHS_MIN_HEIGHT) {
+		tree_panel_draw(canvas, area, app);
+		return;
+	}
+
+	int tree_height = tree_panel_height(app);
+	int spare_rows = area.height - GAME_GRAPHS_HEIGHT;
+
+	if (spare_rows >= min_int(tree_height, MIN_TREE_HEIGHT)) {
+		int max_finding_rows = clamp_int(spare_rows - tree_height, 0,
+						 area.height / MAX_ROWS_PER_FINDINGS_ROW);
+		int finding_rows = findings_height(area.width, max_finding_rows, app);
+		struct rect top =
+			rect_take_top(&area, min_int(tree_height + finding_rows, spare_rows));
+
+		findings_draw(canvas, &top, max_finding_rows, app);
+		tree_panel_draw(canvas, top, app);
+	}
+	graphs_draw(canvas, area, app);
+}
+
 void overview_draw(struct canvas *canvas, struct rect area, struct app *app)
 {
+	if (app_game(app)) {
+		draw_game(canvas, area, app);
+		return;
+	}
+
 	int usage_height = usage_panel_height(area.height - tree_panel_height(app), app);
 	struct rect event_line = rect_take_bottom(&area, event_line_height(area, app));
 

@@ -54,12 +54,21 @@ struct doc_span {
 	const char *kind, *text; /* for the legend, and for the tooltip */
 };
 
+/* A marked point. Its tone, which is good, warning or bad, also gives its shape. */
+struct doc_pin {
+	struct chart_point at;
+	enum tone tone;
+	const char *kind, *text; /* for the legend, and for the tooltip */
+};
+
 struct doc_chart {
 	struct bench_chart lines;
 	/* Where the lines are the max of many samples, the areas below them are the means. */
 	struct chart_series means[MAX_CHART_SERIES];
 	struct doc_span *spans;
 	size_t span_count;
+	struct doc_pin *pins; /* where they overlap, the later one shows */
+	size_t pin_count;
 };
 
 enum block_kind {

@@ -47,4 +47,8 @@ struct picture {
 struct picture chart_paint(struct arena *arena, const struct bench_chart *chart, int width,
 			   int height);
 
+/* Puts a glyph in the top row of the plot. `frame` is that of the chart that was painted. */
+void picture_mark(struct picture *picture, const struct chart_frame *frame, double x,
+		  wchar_t glyph);
+
 void picture_print(FILE *out, const struct picture *picture); /* without trailing blanks */

@@ -71,5 +71,7 @@ const char *format_game_repeats(struct arena *arena, const struct game_report *r
 /* "180 ms frame, nvme1n1: the main thread waited 160 ms for reads" */
 const char *format_stutter(struct arena *arena, const struct stutter *stutter);
 
+const char *stutter_cause_label(enum stutter_cause cause); /* "not the drive" */
+
 void game_print(FILE *out, const struct game_report *report);
 void game_add_json(json_object *document, const struct game_report *report); /* accepts NULL */

@@ -63,5 +63,24 @@ struct game_report {
 	const char *advice;          /* "mount without `discard`", or NULL */
 };
 
+/* The drive to show with the frames: one that stutters name, or else the first. NULL: none. */
+static inline const char *game_main_drive(const struct game_report *report)
+{
+	if (report->worst)
+		return report->worst->device;
+	for (size_t i = 0; i < report->stutter_count; i++) {
+		if (report->stutters[i].device)
+			return report->stutters[i].device;
+	}
+	return report->drives.count ? report->drives.names[0] : NULL;
+}
+
+/* For sorting: the drive's first, and then the longest. */
+static inline int stutter_compare_gravity(const struct stutter *a, const struct stutter *b)
+{
+	return (b->cause == STUTTER_DRIVE) - (a->cause == STUTTER_DRIVE)
+		       ?: COMPARE(b->duration_ms, a->duration_ms);
+}
+
 /* NULL if there is neither a game nor a frame. */
 const struct game_report *game_log_report(struct arena *arena, const struct game_log *log);

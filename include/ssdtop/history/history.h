@@ -64,6 +64,9 @@ void history_read(const struct history *history, const char *name, int64_t last_
 /* Adds another device's point for the same ticks. */
 void history_point_add(struct history_point *sum, const struct history_point *point);
 
+/* A sample's mean hides a short stall. Raises the peak latency to the stall's longest pause. */
+void history_point_add_stall(struct history_point *point, const struct event *stall);
+
 /* Traced latencies */
 
 /* Adds the requests that completed in these ticks, both included, to `sum`. */

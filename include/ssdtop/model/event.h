@@ -51,6 +51,11 @@ struct event {
 	size_t process_count;
 };
 
+static inline double event_until_s(const struct event *event)
+{
+	return event->started_s + event->duration_ms / 1000;
+}
+
 struct event_list {
 	const struct event *items;
 	size_t count;
