@@ -71,14 +71,14 @@ static void visit_stutter(struct app *app, const struct stutter *stutter)
 /* Opens on the drive's worst stutter, or else the longest. */
 static void choose_first_stutter(struct app *app, const struct game_report *game)
 {
-	const struct stutter *chosen = game->worst;
+	size_t gravest = 0;
 
-	for (size_t i = 0; !game->worst && i < game->stutter_count; i++) {
-		if (!chosen || game->stutters[i].duration_ms > chosen->duration_ms)
-			chosen = &game->stutters[i];
+	for (size_t i = 1; i < game->stutter_count; i++) {
+		if (stutter_compare_gravity(&game->stutters[i], &game->stutters[gravest]) < 0)
+			gravest = i;
 	}
-	if (chosen)
-		visit_stutter(app, chosen);
+	if (game->stutter_count)
+		visit_stutter(app, &game->stutters[gravest]);
 	app_select_device(app, game_main_drive(game));
 	app->first_graph = GRAPH_LATENCY;
 }

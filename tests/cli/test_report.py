@@ -14,6 +14,7 @@ from support.bench import BRIEF
 from support.mutation import mutated
 from support.program import ROOT, SSDTOP, assert_refused, run, run_json
 from support.raw_terminal import raw_terminal
+from support.recordings import played_game
 from support.reports import Page, event, recording, report
 from support.stored import put, state_path
 
@@ -95,6 +96,32 @@ def test_a_long_recording_stays_small_and_keeps_its_spike_and_its_longest_stall(
     means = re.findall(r"L\d+ (\d+)", page.root.find(".//path[@class='area hue0']").get("d"))
     assert 900 < min(map(int, means)) < max(map(int, means))  # in thousandths from the top
     assert "stall number 3." in page.text and "100 gravest of 1999 events" in page.text
+
+
+def test_a_game_leads_with_its_verdict_frames_latency_and_stutters(tmp_path):
+    file = played_game(tmp_path / "game", name="<b>Doom</b>")
+    game = run_json("replay", file, "--json")["game"]
+    page = Page(report(tmp_path / "a.html", file))
+    assert page.texts("p[@class='verdict']")[0] == game["text"] and "<b>Doom</b>" in game["text"]
+    assert game["advice"] in page.texts("p[@class='notice plain']")[0]
+    assert page.texts("figcaption/b")[:2] == ["Frame time", "Latency of nvme1n1, means and stalls"]
+    frames, latency = page.root.findall(".//figure")[:2]
+    assert [len(frames.findall(f"div//path[@class='pin {tone}']"))
+            for tone in ("bad", "good", "warning")] == [4, 4, 1]
+    assert "150 ms at" in "".join(latency.itertext())
+    axes = [[(label.get("x"), label.text) for label in figure.iter("text")
+             if label.get("class")[0] == "x"] for figure in (frames, latency)]
+    assert axes[0] == axes[1] != []
+    assert [name.split()[0] for name in page.texts("h3") if "nvme" in name] == [
+        "nvme1n1", "nvme0n1"]
+
+
+def test_of_many_stutters_the_drives_are_listed_first(tmp_path):
+    page = Page(report(tmp_path / "a.html", played_game(tmp_path / "game", rounds=40)))
+    causes = [row[2].findtext("span") for row in page.root.find(".//tbody")]
+    assert causes[:40] == ["the drive"] * 40
+    assert sorted(causes[40:]) == ["not the drive"] * 9 + ["unknown"]  # the longest of the rest
+    assert "Only 50 of 81 are listed" in page.text
 
 
 def test_a_cut_off_recording_is_reported_as_far_as_it_goes(tmp_path, played):

@@ -109,6 +109,8 @@ def table():
         yield from reports(f"comparison-{profile}", PAIRS[profile])
     for name, recording in RECORDINGS.items():
         yield from reports(f"recording-{name}", recording)
+    for name in "game", "game-without-frames":
+        yield from reports(name, f"golden/inputs/{name}.jsonl.gz")
     yield from reports("everything-ascii-binary",
                        f"{TREE} {ID['depth']} {RECORDINGS['plain']} --ascii --binary")
 

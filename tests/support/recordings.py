@@ -114,3 +114,45 @@ def old_recordings(count, size):
         os.truncate(path, size)
         os.utime(path, (age, age))
     return paths
+
+
+def played_game(file, name="Cyberpunk 2077", rounds=4, has_frames=True):
+    """Rounds of 12 s at 50 frames a second, on nvme1n1, while nvme0n1 is far busier. In each, the
+    game computes at 3 s, and at 8 s a TRIM stalls the drive for 150 ms. In the first, a frame at
+    11 s also waits for the drive, but too briefly to explain it."""
+    start_unix_s, ticks = 1772395200, rounds * 48
+    stutters_ms = {second: {8: 180, 11: 140}.get(second) or {3: 100, 8: 160}.get(second % 12)
+                   for second in range(rounds * 12)}
+
+    def sample(tick):
+        time_s, began_s = tick / 4, (tick - 1) / 4
+        drive = {"name": "nvme1n1", "read_bytes_per_s": 4e6, "read_iops": 100,
+                 "write_bytes_per_s": 0, "write_iops": 0, "read_latency_us": 200 + tick % 3 * 20}
+        span = {"started_s": began_s, "tid": 7, "thread": "game", "main": True}
+        read = {**span, "kind": "read", "device": "nvme1n1"}
+        spans = {100: [{**span, "kind": "cpu", "duration_ms": 90, "waited_ms": 85}],
+                 180: [{**read, "duration_ms": 170, "waited_ms": 150}],
+                 160: [{**read, "duration_ms": 155, "waited_ms": 150}],
+                 140: [{**read, "duration_ms": 30, "waited_ms": 30}]}
+        events = []
+        if began_s % 12 == 8:
+            drive.update(read_latency_us=9000, discard_bytes_per_s=8e9)
+            events = [{"id": tick, "kind": "stall", "device": "nvme1n1", "started_s": began_s,
+                       "started_unix_s": start_unix_s + began_s, "duration_ms": 150,
+                       "longest_pause_ms": 150, "cause": "trim", "discarded_bytes": 2e9,
+                       "text": "nvme1n1 stalled 150 ms, during a TRIM of 2 GB"}]
+        return {"time_s": time_s, "unix_time_s": start_unix_s + time_s, "interval_s": 0.25,
+                "devices": [{**drive, "name": "nvme0n1", "read_bytes_per_s": 9e7,
+                             "read_latency_us": 90, "discard_bytes_per_s": 0}, drive],
+                "total": {"read_bytes_per_s": 9.4e7, "write_bytes_per_s": 0}, "events": events,
+                "game": {"name": name, "drives": ["nvme0n1", "nvme1n1"],
+                         "spans": spans.get(stutters_ms.get(began_s), [])}}
+
+    def frames(second):
+        long_ms = stutters_ms[second] or 20
+        return {"kind": "frames", "started_s": second, "uncertainty_s": 0,
+                "frames_us": [long_ms * 1000] + [20000] * ((1000 - long_ms) // 20)}
+
+    return write(file, [{**lines_of(SAMPLE)[0], "started_unix_s": start_unix_s},
+                        *map(sample, range(1, ticks + 1)),
+                        *map(frames, stutters_ms if has_frames else ()), {"kind": "end"}])

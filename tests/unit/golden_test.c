@@ -354,6 +354,41 @@ Test(golden, replay)
 	at_both_sizes(visit_replay);
 }
 
+/* The inputs are from played_game() in tests/support/recordings.py. */
+static void replay_input(const char *name)
+{
+	struct error err;
+
+	rig.recording =
+		recording_open(arena_printf(rig.arena, "tests/golden/inputs/%s", name), &err);
+	cr_assert(rig.recording, "%s", err.text);
+	cr_assert_eq(playback_start(&rig.app, rig.recording, &err), 0, "%s", err.text);
+}
+
+static void visit_game(void)
+{
+	replay_input("game.jsonl.gz");
+	expect_screen("replay-game");
+	expect_after("s", "replay-game-next");
+	expect_after("g", "replay-game-other-graph");
+}
+
+Test(golden, game_replay)
+{
+	at_both_sizes(visit_game);
+}
+
+static void visit_game_without_frames(void)
+{
+	replay_input("game-without-frames.jsonl.gz");
+	expect_screen("replay-game-without-frames");
+}
+
+Test(golden, game_replay_without_frames)
+{
+	at_both_sizes(visit_game_without_frames);
+}
+
 static void visit_traced_replay(void)
 {
 	screen_rig_replay(&rig);
