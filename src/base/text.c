@@ -161,6 +161,12 @@ static wchar_t ascii_for(uint32_t code)
 		return L'*';
 	case L'×':
 		return L'x';
+	case L'╭':
+	case L'╮':
+		return L'+';
+	case L'‖':
+		return L'|';
+	case L'▶':
 	case L'→':
 		return L'>';
 	case L'←':

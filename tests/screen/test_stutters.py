@@ -55,6 +55,7 @@ def test_causes_differ_in_ascii_without_colour(tmp_path):
         plot = screen[screen.index("? unknown") + 1:screen.index("nvme1n1 latency")]
         plot = plot.split("\n", 1)[1]
         assert screen.isascii() and [plot.count(mark) for mark in "Dn?"] == [4, 4, 1]
+        assert screen.count("?") == 3  # the mark, its key, and the help
 
 
 def test_without_frames_the_waits_are_drawn(tmp_path):
@@ -65,9 +66,9 @@ def test_without_frames_the_waits_are_drawn(tmp_path):
 
 def test_an_hour_opens_whole_and_a_jump_zooms_in(tmp_path):
     with Terminal("replay", played_game(tmp_path / "game", rounds=300)) as terminal:
-        terminal.wait_for("-30 min", "of 601")
+        assert "stall 150 ms" not in terminal.wait_for("-30 min", "of 601")
         terminal.keys(">", "S")
-        terminal.wait_for("601 of 601", "-30 s", "peak 150 ms")
+        terminal.wait_for("601 of 601", "-30 s", "peak 150 ms", "stall 150 ms")
 
 
 def test_any_size_draws(tmp_path):

@@ -9,6 +9,7 @@
 #include <math.h>
 
 #define HEIGHT_FOR_ONE 14
+#define COLUMNS_PER_LABEL 12
 #define WIDTH_FOR_ALL_IN_ONE 160
 
 /* The graph's column that holds a time; it may lie outside. */
@@ -125,7 +126,12 @@ static struct rect band_of(const struct app *app, struct rect plot, const struct
 
 void episodes_draw(struct canvas *canvas, struct rect plot, const struct app *app)
 {
+	int band_count = 0;
+
 	for (int labelling = 0; labelling < 2; labelling++) {
+		/* A game may stall every few seconds, and that many labels would fill the plot. */
+		if (app_game(app) && band_count > plot.width / COLUMNS_PER_LABEL)
+			return;
 		for (size_t age = 0; age < app_event_count(app); age++) {
 			const struct event *event = app_event_at(app, age);
 
@@ -135,6 +141,7 @@ void episodes_draw(struct canvas *canvas, struct rect plot, const struct app *ap
 
 			struct rect band = band_of(app, plot, event);
 
+			band_count += band.width > 0;
 			if (band.width > 0 && labelling)
 				draw_label(canvas, plot, band, event);
 			else if (band.width > 0)
