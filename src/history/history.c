@@ -230,9 +230,9 @@ void history_point_add_stall(struct history_point *point, const struct event *st
 {
 	float *read = &point->peak[METRIC_READ_LATENCY_US];
 	float *write = &point->peak[METRIC_WRITE_LATENCY_US];
-	float *slower = *write > fmaxf(*read, 0) ? write : read;
+	float *peak = *write > 0 && !(*read > 0) ? write : read;
 
-	*slower = fmaxf(*slower, (float)stall->longest_pause_ms * 1000);
+	*peak = fmaxf(*peak, (float)stall->longest_pause_ms * 1000);
 }
 
 void history_point_add(struct history_point *sum, const struct history_point *point)

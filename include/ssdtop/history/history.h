@@ -64,7 +64,8 @@ void history_read(const struct history *history, const char *name, int64_t last_
 /* Adds another device's point for the same ticks. */
 void history_point_add(struct history_point *sum, const struct history_point *point);
 
-/* A sample's mean hides a short stall. Raises the peak latency to the stall's longest pause. */
+/* A sample's mean hides a short stall. Raises the peak latency to the stall's longest pause: that
+ * of reads, unless there were only writes. */
 void history_point_add_stall(struct history_point *point, const struct event *stall);
 
 /* Traced latencies */
