@@ -509,9 +509,12 @@ static inline const struct event *app_event_at(const struct app *app, size_t age
 	return &event_log_at(history_events(app->history), age)->event;
 }
 
-static inline const struct game_report *app_game(const struct app *app) /* or NULL */
+/* NULL unless there is something to draw of it: any recorded command has a report, also a copy. */
+static inline const struct game_report *app_game(const struct app *app)
 {
-	return app->replay ? replay_game(app->replay) : NULL;
+	const struct game_report *game = app->replay ? replay_game(app->replay) : NULL;
+
+	return game && (game->frame_count || game->stutter_count) ? game : NULL;
 }
 
 /* The latest, or as it was when the user paused. */

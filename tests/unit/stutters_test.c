@@ -21,6 +21,7 @@ static float frames_ms[LENGTH_S * 100];
 static size_t frame_count;
 static double frames_until_s, suspended_s;
 static bool has_game;
+static int discards_every_s;
 
 static void set_up(void)
 {
@@ -92,6 +93,8 @@ static void add_samples(void)
 		sample.time_s = second + offset_s;
 		sample.unix_time_s = UNIX_START_S + sample.time_s;
 		device.counts.queue_ms = second > 10 ? 500 : 0;
+		device.counts.discard.bytes =
+			discards_every_s && second % discards_every_s == 0 ? 40 << 20 : 0;
 		if (has_game)
 			sample.game = (struct game_sample){ true,
 							    "Quake",
@@ -99,8 +102,10 @@ static void add_samples(void)
 							    spans,
 							    second == LENGTH_S ? span_count : 0,
 							    offset_s };
-		if (second == LENGTH_S)
-			sample.ended = (struct event_list){ events, event_count };
+		for (size_t i = 0; i < event_count; i++) {
+			if ((int)events[i].started_s + 1 == second)
+				sample.ended = (struct event_list){ &events[i], 1 };
+		}
 		game_log_add(game_log, machine, &sample);
 	}
 }
@@ -182,6 +187,28 @@ Test(stutters, repeats_get_their_period_and_advice)
 	cr_expect_str_eq(format_game_repeats(arena, report),
 			 "5 times, every 4 s, each after a TRIM: run fstrim at a time when you do "
 			 "not play.");
+}
+
+static enum event_cause cause_of_stalls_every_5_s(void)
+{
+	for (int second = 5; second <= 20; second += 5) {
+		span(SPAN_READ, MAIN_TID, second, 170);
+		stall("nvme1n1", second, 170, CAUSE_NONE);
+	}
+	add_samples();
+	return game_log_report(arena, game_log)->worst->drive_cause;
+}
+
+Test(stutters, small_discards_are_the_cause_if_each_stall_comes_with_one)
+{
+	discards_every_s = 5;
+	cr_expect_eq(cause_of_stalls_every_5_s(), CAUSE_TRIM);
+}
+
+Test(stutters, discards_that_never_stop_are_no_cause)
+{
+	discards_every_s = 1;
+	cr_expect_eq(cause_of_stalls_every_5_s(), CAUSE_NONE);
 }
 
 Test(stutters, a_low_frame_rate_is_no_stutter)

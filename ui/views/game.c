@@ -41,10 +41,15 @@ static void draw_sentence(struct canvas *canvas, struct rect *area, enum style s
 
 void game_verdict_draw(struct canvas *canvas, struct rect *area, const struct app *app)
 {
-	struct arena *arena = arena_new();
-	const char *repeats = format_game_repeats(arena, app_game(app));
+	const struct game_report *game = app->replay ? replay_game(app->replay) : NULL;
 
-	draw_sentence(canvas, area, STYLE_STRONG, format_game_verdict(arena, app_game(app)));
+	if (!game)
+		return;
+
+	struct arena *arena = arena_new();
+	const char *repeats = format_game_repeats(arena, game);
+
+	draw_sentence(canvas, area, STYLE_STRONG, format_game_verdict(arena, game));
 	if (repeats)
 		draw_sentence(canvas, area, STYLE_WARNING, repeats);
 	arena_free(arena);

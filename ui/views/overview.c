@@ -43,7 +43,6 @@ static int findings_max_height(struct rect area, const struct app *app)
 /* The verdict and the graphs come first. The other panels get what they leave. */
 static void draw_game(struct canvas *canvas, struct rect area, struct app *app)
 {
-	game_verdict_draw(canvas, &area, app);
 	stutter_line_draw(canvas, &area, app);
 	latency_notes_draw(canvas, &area, app);
 	if (!app_selection(app) || area.height < GRAPHS_MIN_HEIGHT) {
@@ -69,6 +68,7 @@ static void draw_game(struct canvas *canvas, struct rect area, struct app *app)
 
 void overview_draw(struct canvas *canvas, struct rect area, struct app *app)
 {
+	game_verdict_draw(canvas, &area, app);
 	if (app_game(app)) {
 		draw_game(canvas, area, app);
 		return;

@@ -1,6 +1,7 @@
 /* Keeps what samples tell of a game, and its frames. */
 #include "internal.h"
 
+#include "ssdtop/base/named_array.h"
 #include "ssdtop/base/text.h"
 
 #include <stdlib.h>
@@ -13,6 +14,8 @@
 #define MAX_SPANS (1 << 18) /* holds stop at half of it */
 #define MAX_PERIODS 65536
 #define MAX_ONGOING_PERIODS 64
+#define MIN_DISCARD_BYTES (16 << 20)
+#define DISCARD_EFFECT_S 0.5
 #define BLOCK_FRAMES 256
 #define NEIGHBOUR_FRAMES 30
 #define JOIN_GAP_S 0.012
@@ -35,6 +38,7 @@ void game_log_free(struct game_log *log)
 	free(log->marks);
 	free(log->spans);
 	free(log->periods);
+	free(log->discards);
 	free(log->frames_ms);
 	free(log->blocks);
 	free(log);
@@ -117,7 +121,42 @@ static struct slow_period *period_of(struct game_log *log, uint64_t id)
 	if (log->period_count == MAX_PERIODS)
 		return NULL;
 	RESERVE(log->periods, log->period_capacity, log->period_count + 1);
+	log->periods[log->period_count] = (struct slow_period){ 0 };
 	return &log->periods[log->period_count++];
+}
+
+static void add_discards(struct game_log *log, const struct sample *sample, double until_s)
+{
+	for (size_t i = 0; i < sample->device_count; i++) {
+		const struct device_sample *device = &sample->devices[i];
+
+		if (device->counts.discard.bytes < MIN_DISCARD_BYTES)
+			continue;
+
+		struct discard_history *history =
+			NAMED_FIND(log->discards, log->discard_count, device->name, 0)
+				?: NAMED_APPEND(log->discards, log->discard_count, device->name);
+
+		history->from_s = log->until_s;
+		history->until_s = until_s;
+		history->total_s += until_s - log->until_s;
+	}
+}
+
+bool game_log_stalls_follow_discards(const struct game_log *log, const char *device)
+{
+	const struct discard_history *history =
+		NAMED_FIND(log->discards, log->discard_count, device, 0);
+	size_t count = 0, following_count = 0;
+
+	for (size_t i = 0; history && i < log->period_count; i++) {
+		if (log->periods[i].is_stall && text_equal(log->periods[i].device, device)) {
+			count++;
+			following_count += log->periods[i].follows_discard;
+		}
+	}
+	return following_count >= 3 && 4 * following_count >= 3 * count &&
+	       history->total_s < (log->until_s - log->from_s) / 4;
 }
 
 static void add_periods(struct game_log *log, const struct machine *machine,
@@ -134,11 +173,18 @@ static void add_periods(struct game_log *log, const struct machine *machine,
 			continue;
 
 		double from_s = game_log_moment(log, CLOCK_OF_SAMPLES, event->started_s).game_s;
+		double until_s = from_s + event->duration_ms / 1000;
+		const struct discard_history *discard =
+			NAMED_FIND(log->discards, log->discard_count, event->device, 0);
 
 		*period = (struct slow_period){
 			.id = event->id,
 			.from_s = from_s,
-			.until_s = from_s + event->duration_ms / 1000,
+			.until_s = until_s,
+			.follows_discard =
+				period->follows_discard ||
+				(discard && discard->until_s >= from_s - DISCARD_EFFECT_S &&
+				 discard->from_s <= until_s + DISCARD_EFFECT_S / 2),
 			.is_stall = event->kind == EVENT_STALL,
 			.cause = event->kind == EVENT_THROTTLE ? CAUSE_HEAT : event->cause,
 			.mount_discards = has_discarding_mount(machine, event->device),
@@ -196,6 +242,7 @@ void game_log_add(struct game_log *log, const struct machine *machine, const str
 	if (!log->mark_count)
 		log->from_s = log->until_s = until_s - sample->interval_s;
 	add_mark(log, (struct clock_mark){ until_s, sample->time_s, sample->unix_time_s });
+	add_discards(log, sample, until_s);
 	add_periods(log, machine, sample->ongoing);
 	add_periods(log, machine, sample->ended);
 	if (game->is_followed) {

@@ -24,7 +24,14 @@ struct slow_period {
 	double from_s, until_s;
 	bool is_stall;
 	enum event_cause cause;
-	bool mount_discards; /* the drive has a mount with the discard option */
+	bool follows_discard; /* of any size above a trickle */
+	bool mount_discards;  /* the drive has a mount with the discard option */
+};
+
+struct discard_history {
+	char name[DEVICE_NAME_SIZE];
+	double from_s, until_s; /* the latest sample with discards */
+	double total_s;         /* of all such samples */
 };
 
 /* Some consecutive frames of `frames_ms`. */
@@ -50,6 +57,8 @@ struct game_log {
 	size_t span_count, span_capacity;
 	struct slow_period *periods;
 	size_t period_count, period_capacity;
+	struct discard_history *discards;
+	size_t discard_count;
 	float *frames_ms;
 	size_t frame_count, frame_capacity;
 	struct frame_block *blocks;
@@ -66,6 +75,10 @@ struct span_array {
 
 /* In order of their starts, with the parts of each joined. */
 struct span_array game_log_spans(struct arena *arena, const struct game_log *log);
+
+/* Whether this drive's stalls come with discards too often for chance, though each discard was too
+ * small to be named as an event's cause. */
+bool game_log_stalls_follow_discards(const struct game_log *log, const char *device);
 
 /* The median of the frames around it if frame `index` is a stutter, or else NAN. */
 double frames_usual_ms(const float *frames_ms, size_t count, size_t index);

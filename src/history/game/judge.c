@@ -131,8 +131,8 @@ static const char *describe_wait(struct arena *arena, const struct thread_span *
 	return arena_printf(arena, "%s waited %s for %s", thread, format_wait(seconds).text, what);
 }
 
-static void blame(struct arena *arena, const struct slow_period *period, const char *device,
-		  const char *evidence, struct stutter *stutter)
+static void blame(struct arena *arena, const struct game_log *log, const struct slow_period *period,
+		  const char *device, const char *evidence, struct stutter *stutter)
 {
 	bool has_stalled = period && period->is_stall;
 
@@ -140,6 +140,9 @@ static void blame(struct arena *arena, const struct slow_period *period, const c
 	stutter->device = arena_strdup(arena, has_stalled ? period->device : device);
 	stutter->has_stalled = has_stalled;
 	stutter->drive_cause = period ? period->cause : CAUSE_NONE;
+	if (has_stalled && !period->cause && period->follows_discard &&
+	    game_log_stalls_follow_discards(log, period->device))
+		stutter->drive_cause = CAUSE_TRIM;
 	stutter->mount_discards = period && period->mount_discards;
 	stutter->evidence = arena_printf(arena, "%s%s", evidence,
 					 has_stalled ? ", and the drive stalled"
@@ -155,7 +158,7 @@ static void blame_wait(struct arena *arena, const struct game_log *log,
 		find_period(log, frame, *span->device ? span->device : NULL);
 
 	if (*span->device || (period && period->is_stall))
-		blame(arena, period, span->device, evidence, stutter);
+		blame(arena, log, period, span->device, evidence, stutter);
 	else
 		stutter->evidence =
 			arena_printf(arena, "%s, but no drive was seen to serve them", evidence);
@@ -217,7 +220,7 @@ static bool blame_matching_stall(struct arena *arena, const struct game_log *log
 	if (!period || !period->is_stall || !starts_with(frame, period->from_s) ||
 	    !ends_with(frame, period->until_s))
 		return false;
-	blame(arena, period, NULL, "", stutter);
+	blame(arena, log, period, NULL, "", stutter);
 	stutter->evidence = "the drive stalled from its start to its end; no thread was watched";
 	return true;
 }

@@ -172,6 +172,7 @@ static const char *format_period(struct arena *arena, const struct game_report *
 {
 	double *gaps_s = NULL, burst_from_s = first->started_s, last_s = first->started_s;
 	size_t count = 0, regular_count = 0;
+	bool has_bursts = false;
 
 	for (const struct stutter *next = first + 1;
 	     next < report->stutters + report->stutter_count; next++) {
@@ -181,6 +182,7 @@ static const char *format_period(struct arena *arena, const struct game_report *
 			*ARENA_PUSH(arena, gaps_s, count) = next->started_s - burst_from_s;
 			burst_from_s = next->started_s;
 		}
+		has_bursts |= next->started_s - last_s < burst_s;
 		last_s = next->started_s;
 	}
 	if (count < MIN_REPEATS - 1)
@@ -193,7 +195,7 @@ static const char *format_period(struct arena *arena, const struct game_report *
 		regular_count += fabs(gaps_s[i] - median_s) <= PERIOD_TOLERANCE * median_s;
 	return 4 * regular_count < 3 * count
 		       ? ""
-		       : arena_printf(arena, ", %severy %s", burst_s ? "in bursts " : "",
+		       : arena_printf(arena, ", %severy %s", has_bursts ? "in bursts " : "",
 				      format_duration(round(median_s / step_s) * step_s).text);
 }
 
@@ -233,10 +235,10 @@ static void sum_up_repeats(struct arena *arena, struct game_report *report)
 		return;
 
 	const struct remedy *remedy = &remedies[first->drive_cause];
-	const char *every = format_period(arena, report, first, 0);
+	const char *every = format_period(arena, report, first, PAUSE_GROUP_GAP_S);
 
 	if (!*every)
-		every = format_period(arena, report, first, PAUSE_GROUP_GAP_S);
+		every = format_period(arena, report, first, 0);
 	report->repeats = arena_printf(arena, "%zu times%s, each %s", count, every,
 				       remedy->when         ? remedy->when
 				       : first->has_stalled ? "as the drive stalled"
