@@ -1,10 +1,12 @@
 #include "internal.h"
 
 #include "ssdtop/base/text.h"
+#include "ssdtop/record/recordings_dir.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/signalfd.h>
+#include <unistd.h>
 
 static void print_message(const char *text)
 {
@@ -35,6 +37,14 @@ int command_misused(const struct command *command, const char *format, ...)
 	print_message(text);
 	fprintf(stderr, "; see 'ssdtop %s%s--help'\n", command->name ? command->name : "",
 		command->name ? " " : "");
+
+	char **argv = command->command_argv ? *command->command_argv : NULL;
+
+	/* Steam shows no message, and a typo in the launch options must not cost the game. */
+	if (argv && *argv && getenv("SteamAppId")) {
+		recordings_set_failure(text);
+		execvp(argv[0], argv);
+	}
 	return STATUS_USAGE;
 }
 

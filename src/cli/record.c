@@ -298,9 +298,10 @@ static void add_frame_log(struct record_loop *loop, const char *path)
 	struct frame_run run;
 	const char *warning = NULL;
 	struct error err;
+	int failure = frame_log_read(arena, path, &frames, &warning, &err);
 
-	if (frame_log_read(arena, path, &frames, &warning, &err) < 0 ||
-	    game_log_place_frames(loop->summary.game_log, &frames, &run, &err) < 0) {
+	frames.is_from_run = true;
+	if (failure < 0 || game_log_place_frames(loop->summary.game_log, &frames, &run, &err) < 0) {
 		command_warn(err.text);
 	} else {
 		if (warning)

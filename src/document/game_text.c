@@ -93,6 +93,11 @@ static const char *format_waits(struct arena *arena, const struct game_report *r
 		return arena_printf(
 			arena, "%sit waited for files %s, but no drive was seen to serve them.",
 			start, format_times(arena, unknown));
+	if (report->other_wait_count)
+		return arena_printf(arena,
+				    "%sother threads than its main one waited for a drive %s, "
+				    "which may have held up frames.",
+				    start, format_times(arena, report->other_wait_count));
 	return arena_printf(arena, "%sits main thread was not seen to wait for a drive.", start);
 }
 

@@ -27,6 +27,7 @@ enum {
 	FIELD_SYSTEM_TICKS = 15,
 	FIELD_CHILD_USER_TICKS = 16,
 	FIELD_CHILD_SYSTEM_TICKS = 17,
+	FIELD_THREAD_COUNT = 20,
 	FIELD_START_TICKS = 22,
 };
 
@@ -141,6 +142,7 @@ int proc_read_stat(const char *root, int pid, struct proc_files files, struct pr
 	}
 	text_copy(stat->name, sizeof(stat->name), name + 1);
 	stat->parent_pid = (int)fields[FIELD_PARENT];
+	stat->thread_count = (int)fields[FIELD_THREAD_COUNT];
 	stat->start_ticks = fields[FIELD_START_TICKS];
 	stat->cpu_ticks = fields[FIELD_USER_TICKS] + fields[FIELD_SYSTEM_TICKS];
 	stat->major_faults = fields[FIELD_MAJOR_FAULTS];
@@ -270,6 +272,16 @@ void proc_each_file(const char *root, int pid,
 	proc_each_pid(arena_printf(walk.arena, "%s/fd", dir), visit_descriptor, &walk);
 	sysfile_each_line(arena_printf(walk.arena, "%s/maps", dir), visit_mapping, &walk);
 	arena_free(walk.arena);
+}
+
+uint64_t proc_count_sleeps(const char *root, int pid)
+{
+	char text[4096];
+	uint64_t count = 0;
+
+	if (read_pid_file(root, pid, "status", -1, text, sizeof(text)) == 0)
+		sysfile_parse_key(text, "\nvoluntary_ctxt_switches:", &count);
+	return count;
 }
 
 const char *proc_task_dir(struct arena *arena, const char *root, int pid)

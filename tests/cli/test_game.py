@@ -29,6 +29,11 @@ def test_the_name_is_the_programs_and_no_argument_is_kept(tmp_path):
     assert "hunter2" not in str(lines_of(file))
 
 
+def test_a_command_line_in_the_name_is_cut_off(tmp_path):
+    rename = "import time; open('/proc/self/comm', 'w').write('game --token=hunter2'); time.sleep(1.5)"
+    assert summary_of(recorded(tmp_path, sys.executable, "-c", rename))["game"]["name"] == "game"
+
+
 @pytest.mark.parametrize("has_manifest, name", [(True, 'The "Best" Game™'), (False, "Best Game")])
 def test_under_steam_the_name_is_steams(tmp_path, has_manifest, name):
     folder = tmp_path / "steamapps/common/Best Game"

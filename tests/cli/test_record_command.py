@@ -128,3 +128,10 @@ def test_it_gives_its_own_status_when_the_recording_crashes(tmp_path, number):
         assert "the recording crashed" in process.stderr.readline()
         process.communicate("\n", timeout=60)
     assert process.returncode == 7
+
+
+def test_under_steam_a_typo_in_the_options_does_not_cost_the_game():
+    words = ("record", "--intervall", "1", "--", "sh", "-c", "exit 7")
+    assert run(*words).returncode == 2
+    assert run(*words, env={**os.environ, "SteamAppId": "1"}).returncode == 7
+    assert_refused(run("replay"), 1, "--intervall")

@@ -7,7 +7,7 @@ import pytest
 
 from support import lab
 from support.game import (DRIVE_KINDS, build_game, mangohud_settings, match, play, write_assets)
-from support.hitches import delete, written_file
+from support.hitches import delete, fio_running, written_file
 from support.program import SSDTOP
 from support.recordings import summary_of
 from support.waiting import wait_until
@@ -81,6 +81,26 @@ def test_freezes_after_trims_get_advice_in_a_game_that_was_attached_to(work):
     report = summary_of(recording)["game"]
     assert "just after a TRIM" in report["text"] and ssd.name in report["text"]
     assert report["advice"].endswith("each after a TRIM: mount without `discard`.")
+
+
+def test_a_save_is_put_down_to_its_own_drive_while_another_is_busy(work):
+    with lab.model_ssd() as library, lab.model_ssd() as home, lab.ordinary_user() as user:
+        assets = write_assets(library.folder, 64)
+        with fio_running("--name=other", f"--filename={assets}", "--readonly"):
+            played = play(work, ["env", f"SAVE_DIR={home.folder}", build_game(work), assets, 3.5,
+                                 "1.5:save:300", "2.5:save:300"], user)
+    stutter = match(played.truth[1], played.replay()["game"]["stutters"])
+    assert stutter["device"] == home.name and "for writes" in stutter["evidence"]
+
+
+def test_the_game_is_found_behind_a_late_launcher_and_many_processes(work):
+    launcher = 'for i in $(seq 150); do sleep 5 & done; sleep 1; exec "$@"'
+    with lab.model_ssd() as ssd, lab.ordinary_user() as user:
+        played = play(work, ["sh", "-c", launcher, "sh", build_game(work),
+                             write_assets(ssd.folder, 64), 4, "0:read:600", "3:read:300"], user)
+    report = played.replay()["game"]
+    assert report["name"] == "model-game"
+    assert [bool(match(truth, report["stutters"])) for truth in played.truth] == [False, True]
 
 
 def test_another_users_process_is_refused(work):

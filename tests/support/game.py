@@ -8,7 +8,7 @@ from pathlib import Path
 from support import lab
 from support.program import SSDTOP
 
-MAIN_THREAD_KINDS = ("read", "fault", "aio", "held")
+MAIN_THREAD_KINDS = ("read", "fault", "aio", "save", "held")
 DRIVE_KINDS = (*MAIN_THREAD_KINDS, "loader")
 
 

@@ -305,6 +305,27 @@ Test(stutters, a_log_that_is_not_placed_exactly_blames_nothing)
 	cr_expect_str_eq(causes(judge_with(frames)), "?N");
 }
 
+Test(stutters, a_log_whose_frames_contradict_the_waits_is_refused)
+{
+	struct frame_log frames = log_of_three();
+	struct frame_run run;
+	struct error err;
+
+	frames.named_unix_s -= 3;
+	frames.written_unix_s -= 3;
+	add_samples();
+	cr_expect_eq(game_log_place_frames(game_log, &frames, &run, &err), -ERANGE);
+	cr_expect(strstr(err.text, "2 of the main thread's 2 waits"), "%s", err.text);
+}
+
+Test(stutters, a_first_thread_that_always_sleeps_clears_nothing)
+{
+	long_frame(5, 100);
+	span(SPAN_TIMER, MAIN_TID, 0, 20000);
+	span(SPAN_READ, 7, 5, 100);
+	cr_expect_str_eq(causes(judge_with(frame_log())), "D");
+}
+
 Test(stutters, a_log_from_another_run_is_refused)
 {
 	struct frame_log frames = log_of_three();

@@ -55,6 +55,7 @@ struct game_report {
 	double usual_frame_ms; /* the median; NAN without frames */
 	double loading_s;      /* that the main thread waited for drives as the game started */
 	double unwatched_s;
+	size_t other_wait_count;    /* long ones, of other threads that were not streaming */
 	size_t unlogged_wait_count; /* of the main thread, outside the time of the frames */
 	struct stutter *stutters;   /* in order of time */
 	size_t stutter_count, counts[STUTTER_CAUSE_COUNT];

@@ -98,5 +98,6 @@ struct frame_log {
 	double length_s;       /* from the start of logging to the end of the last frame */
 	double written_unix_s; /* the file's mtime, which a copy may have lost; NAN for a pipe */
 	double named_unix_s;   /* the whole second in its name, in our time zone; NAN: none */
+	bool is_from_run;      /* it was seen to be written during the recording */
 	bool is_named_by_end;  /* MangoHud to 0.6.8; later ones name a log by its start */
 };

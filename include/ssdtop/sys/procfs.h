@@ -26,7 +26,7 @@ struct io_bytes {
 
 struct proc_stat {
 	char name[PROC_NAME_SIZE];
-	int parent_pid;
+	int parent_pid, thread_count;
 	uint64_t start_ticks;
 	uint64_t reaped_mark; /* grows whenever it reaps a child; 0 before the first */
 	uint64_t cpu_ticks, major_faults;
@@ -71,6 +71,9 @@ void proc_each_file(const char *root, int pid,
 		    void (*visit)(void *context, const struct proc_file *file), void *context);
 
 /* Its threads. */
+
+/* How often the first has gone to sleep, which unlike its timeslices leaves out preemption. */
+uint64_t proc_count_sleeps(const char *root, int pid);
 
 /* The `root` under which a thread is read like a process. */
 const char *proc_task_dir(struct arena *arena, const char *root, int pid);

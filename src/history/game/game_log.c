@@ -193,7 +193,6 @@ static void add_periods(struct game_log *log, const struct machine *machine,
 	}
 }
 
-/* Wrappers come and go; the name that held the longest is the game's. */
 static void add_name(struct game_log *log, const char *name, double seconds)
 {
 	for (size_t i = 0; i < log->name_count; i++) {

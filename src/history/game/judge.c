@@ -9,13 +9,15 @@
 #define CAUSE_SHARE 0.4
 #define DOUBT_SHARE 0.2
 #define MAX_UNCERTAINTY_S 0.05
+#define USUAL_HOLD_S 0.25
 #define SAME_END_S 0.03
 #define MIN_LISTED_WAIT_MS 35 /* a wait of MIN_STUTTER_MS may read this short */
 #define MIN_LOCK_MS 30        /* longer than a frame's usual sleep */
 
 struct evidence {
-	double main_s;                          /* that the main thread waited for drives */
-	double held_s[SPAN_KIND_COUNT];         /* by holds and gaps */
+	double main_s;                  /* that the main thread waited for drives */
+	double held_s[SPAN_KIND_COUNT]; /* by holds and gaps */
+	bool is_usual[SPAN_KIND_COUNT]; /* the hold lasts far beyond the frame, so it is no cause */
 	const struct thread_span *main, *other; /* the wait of each that overlaps the most */
 	double other_s;
 	const struct thread_span *ends_with_it; /* another thread's wait that covers enough of it */
@@ -67,6 +69,8 @@ static struct evidence gather(const struct stutter_case *frame)
 			continue;
 		if (!span_is_drive_wait(span->kind)) {
 			found.held_s[span->kind] += span_s;
+			found.is_usual[span->kind] |=
+				span->duration_ms / 1000 > late_s(frame) + USUAL_HOLD_S;
 		} else if (span->is_main) {
 			found.main_s += span_s;
 			if (!found.main || span_s > waited_s(frame, found.main))
@@ -232,7 +236,7 @@ void judge_frame(struct arena *arena, const struct game_log *log, const struct s
 	enum span_kind hold = longest_hold(frame, &found);
 	const struct thread_span *other = found.ends_with_it;
 	const char *doubt = find_doubt(arena, log, frame, &found);
-	bool is_busy_elsewhere = hold == SPAN_CPU || hold == SPAN_TIMER;
+	bool is_busy_elsewhere = (hold == SPAN_CPU || hold == SPAN_TIMER) && !found.is_usual[hold];
 
 	if (frame->uncertainty_s > MAX_UNCERTAINTY_S) {
 		bool is_clear = !doubt && !found.main;

@@ -16,6 +16,8 @@
 #define SEARCH_S 1.5
 #define MATCH_S 0.025
 #define MIN_MATCHED_MS 30
+#define MIN_CHECKED_MS 70
+#define MAX_CHECKED_MS 1000 /* a loading screen may be drawn by another thread */
 #define MAX_OFFSETS 65536
 
 /* Of the first frame's start. */
@@ -149,6 +151,42 @@ static int refuse(const struct game_log *log, const struct frame_log *frames,
 		format_date(from.unix_s).text, format_clock(from.unix_s).text);
 }
 
+/* A log of the run before or after may overlap this one by its times. But then the main thread's
+ * waits fall on short frames. */
+static int check_waits(const struct game_log *log, const struct frame_log *frames,
+		       struct estimate estimate, struct error *err)
+{
+	struct arena *arena = arena_new();
+	struct span_array spans = game_log_spans(arena, log);
+	size_t index = 0, count = 0, short_count = 0;
+	double at_s = estimate.started_s;
+
+	for (size_t i = 0; i < spans.count; i++) {
+		const struct thread_span *span = &spans.items[i];
+		double middle_s = span->started_s + span->duration_ms / 2000;
+
+		if (!span->is_main || !span_is_drive_wait(span->kind) || span->is_loading ||
+		    span->duration_ms < MIN_CHECKED_MS || span->duration_ms > MAX_CHECKED_MS ||
+		    middle_s < at_s)
+			continue;
+		for (; index < frames->count && at_s + frames->frames_ms[index] / 1000.0 < middle_s;
+		     index++)
+			at_s += frames->frames_ms[index] / 1000.0;
+		if (index < frames->count) {
+			count++;
+			short_count += frames->frames_ms[index] < MIN_STUTTER_MS;
+		}
+	}
+	arena_free(arena);
+	if (short_count < 2 || 3 * short_count < count)
+		return 0;
+	return error_set(
+		err, -ERANGE,
+		"%.200s seems to be from another run: %zu of the main thread's %zu waits for "
+		"a drive fall on frames that were on time",
+		frames->name, short_count, count);
+}
+
 /* The name is in local time, and the log may have been made in another time zone. */
 static bool agree(struct estimate mtime, struct estimate name)
 {
@@ -181,6 +219,9 @@ int game_log_place_frames(const struct game_log *log, const struct frame_log *fr
 	} else {
 		return refuse(log, frames, best, err);
 	}
+	if (!frames->is_from_run && best.uncertainty_s <= MATCH_S &&
+	    check_waits(log, frames, best, err) < 0)
+		return err->code;
 	*run = (struct frame_run){ best.started_s, best.uncertainty_s, frames->frames_ms,
 				   frames->count };
 	return 0;

@@ -102,6 +102,9 @@ static void judge_waits(struct sweep *sweep)
 
 		if (span->kind == SPAN_UNWATCHED && sweep->log->has_game)
 			report->unwatched_s += span->duration_ms / 1000;
+		report->other_wait_count += span_is_drive_wait(span->kind) && !span->is_main &&
+					    !span->is_streaming && !span->is_loading &&
+					    span->waited_ms >= MIN_STUTTER_MS;
 		if (!span->is_main || report->stutter_count == MAX_STUTTERS)
 			continue;
 		if (span->is_loading)
@@ -251,13 +254,18 @@ static void sum_up_repeats(struct arena *arena, struct game_report *report)
 		report->advice = "lower the game's texture settings, or move it to a faster drive";
 }
 
-static const char *longest_name(const struct game_log *log)
+/* A launcher comes before the game, and may have run for longer. */
+static const char *choose_name(const struct game_log *log)
 {
-	const struct game_name *best = NULL;
+	double longest_s = 0;
 
 	for (size_t i = 0; i < log->name_count; i++)
-		best = !best || log->names[i].seconds >= best->seconds ? &log->names[i] : best;
-	return best ? best->text : NULL;
+		longest_s = fmax(longest_s, log->names[i].seconds);
+	for (size_t i = log->name_count; i-- > 0;) {
+		if (log->names[i].seconds >= longest_s / 3)
+			return log->names[i].text;
+	}
+	return NULL;
 }
 
 const struct game_report *game_log_report(struct arena *arena, const struct game_log *log)
@@ -269,7 +277,7 @@ const struct game_report *game_log_report(struct arena *arena, const struct game
 	struct arena *scratch = arena_new();
 	struct sweep sweep = { arena, log, report, .spans = game_log_spans(scratch, log) };
 
-	*report = (struct game_report){ .name = arena_strdup(arena, longest_name(log)),
+	*report = (struct game_report){ .name = arena_strdup(arena, choose_name(log)),
 					.duration_s = log->until_s - log->from_s,
 					.frame_count = log->frame_count,
 					.usual_frame_ms = median_frame_ms(log) };

@@ -21,6 +21,8 @@
 #define ACTIVE_AFTER_WRITE_S 0.25
 #define MIN_SCAN_GAP_S 0.1
 #define MAX_SCAN_GAP_S 2.0
+#define MIN_WAKE_GAP_S 0.8
+#define MIN_NAMED_S 2.0
 #define MAX_RELIST_GAP_S 30.0
 #define READS_PER_S 700.0 /* of threads' files, about 5 us each */
 #define MAX_SAVED_READS 1000.0
@@ -64,8 +66,10 @@ struct follower {
 	struct span_list spans;
 	struct game_poll poll;
 	char name[GAME_NAME_SIZE];
-	uint64_t named; /* a hash of the process that `name` is from */
-	double active_until_s, scan_due_s, changed_s, relist_due_s, relist_gap_s;
+	uint64_t named; /* a hash of the process that was last taken for the game */
+	int named_pid;  /* that `name` is from */
+	double named_started_s, named_for_s;
+	double active_until_s, scan_due_s, changed_s, woken_s, relist_due_s, relist_gap_s;
 	struct arena *hints_arena;
 	struct frame_log_hints hints;
 };
@@ -122,7 +126,15 @@ static void identify(struct follower *follower, const struct game_process *game)
 	if (named == follower->named)
 		return;
 	follower->named = named;
+	follower->named_for_s += follower->poll.until_s - follower->changed_s;
 	follower->changed_s = follower->poll.until_s;
+	/* A launcher that is left after the game does not take its name. */
+	if (game->started_s < follower->named_started_s && follower->named_for_s > MIN_NAMED_S &&
+	    !game_tree_find(&follower->tree, follower->named_pid))
+		return;
+	follower->named_started_s = game->started_s;
+	follower->named_pid = game->pid;
+	follower->named_for_s = 0;
 	game_find_name(game, follower->tree.root_pid, follower->name);
 
 	struct arena *arena = arena_new();
@@ -199,11 +211,11 @@ static void poll_processes(struct follower *follower)
 
 	struct game_process *game = game_tree_find(tree, tree->game_pid);
 
-	if (!game || !game->threads || threads_poll(game->threads, true, poll))
-		return;
-	if (game_process_has_ended(game))
+	bool is_watched = game && game->threads && threads_poll(game->threads, true, poll);
+
+	if (game && !is_watched && game_process_has_ended(game))
 		follower->scan_due_s = poll->until_s;
-	else
+	else if (!is_watched || tree->count == MAX_GAME_PROCESSES)
 		game_poll_add_gap(poll, SPAN_UNWATCHED, poll->from_s);
 }
 
@@ -244,8 +256,16 @@ static double poll_game(struct follower *follower)
 			     now_s + (poll->has_read ? ACTIVE_AFTER_READ_S : ACTIVE_AFTER_WRITE_S));
 	if (poll->has_unplaced_reads)
 		relist_files(follower);
-	if (now_s >= follower->scan_due_s)
+
+	/* A wrapper wakes to start the game. */
+	bool may_have_forked = poll->has_woken && now_s - follower->woken_s >= MIN_WAKE_GAP_S;
+
+	if (may_have_forked || now_s >= follower->scan_due_s)
 		scan(follower);
+	if (may_have_forked) {
+		follower->woken_s = now_s;
+		follower->scan_due_s = now_s + MIN_SCAN_GAP_S;
+	}
 	publish(follower);
 	if (poll->wants_fast_poll)
 		return FAST_POLL_S;

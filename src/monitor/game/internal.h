@@ -44,7 +44,8 @@ struct thread_step {
 	double from_s, until_s;
 	double run_s, queued_s;
 	double timeslices; /* NAN if the thread was not polled at `from_s` */
-	double read_bytes, read_calls;
+	double read_bytes, read_calls, written_bytes;
+	bool is_writing;         /* its latest I/O was a write */
 	enum thread_state state; /* at `until_s` */
 	int source;              /* the drives that most likely served it, or NO_SOURCE */
 	unsigned ruled_out;      /* a bit for each source that cannot have */
@@ -69,13 +70,15 @@ struct open_wait {
 	bool has_parts;           /* an earlier part of it has been reported */
 	/* Between the first and the last poll that saw it. */
 	double from_s, until_s, waited_s;
-	double read_bytes, reading_s; /* in the steps in which the thread ran at all */
+	double read_bytes, written_bytes;
+	double working_s; /* the steps in which the thread ran at all */
 	bool starts_blocked, ends_blocked;
 	/* The evidence: time that the drive's counters prove, and polls that found it asleep. */
 	double proven_s;
 	int hit_count;
 	double source_s[MAX_SOURCES], ruled_out_s[MAX_SOURCES];
-	double read_calls, drive_read_ms, drive_write_ms; /* these tell its kind */
+	double read_calls;
+	bool is_writing;
 };
 
 struct open_hold {
@@ -165,6 +168,7 @@ struct game_poll {
 	bool has_polled_sources;
 	bool has_read, has_written, has_unplaced_reads;
 	bool is_waiting, wants_fast_poll;
+	bool has_woken; /* the main thread, from a long sleep */
 };
 
 void game_poll_add_gap(struct game_poll *poll, enum span_kind kind, double from_s);
@@ -174,10 +178,14 @@ struct threads;
 struct threads *threads_open(int pid, double started_s);
 void threads_close(struct threads *threads, struct game_poll *poll); /* accepts NULL */
 
+void threads_note_exec(struct threads *threads, double now_s);
+
 /* `is_game` says that its first thread is the game's main thread. False if it cannot be read. */
 bool threads_poll(struct threads *threads, bool is_game, struct game_poll *poll);
 
 /* tree.c: the processes below a pid, and which of them is the game itself. */
+
+#define MAX_GAME_PROCESSES 1024
 
 struct game_process {
 	int pid;
@@ -188,8 +196,8 @@ struct game_process {
 	double files_due_s;
 	uint64_t files_progress; /* of its CPU time, when its files were last listed */
 	struct proc_schedule schedule;
-	uint64_t read_bytes;
-	double read_s;      /* when it was last seen to have read */
+	uint64_t read_bytes, sleeps; /* the latter only while its first thread is busy */
+	double read_s;               /* when it was last seen to have read */
 	double cpu, pacing; /* moving means: CPUs in use; 1 if it wakes as a frame loop does */
 	bool has_gpu;
 	struct threads *threads; /* NULL while it is not polled */

@@ -90,25 +90,31 @@ static const char *steam_name(struct arena *arena, int pid, int root_pid)
 		name = name_in_manifest(arena, pid, paths.names[i], app_id);
 	for (size_t i = 0; !name && i < paths.count; i++)
 		name = name_of_install_dir(arena, paths.names[i]);
-	if (!name && install_path && strrchr(install_path, '/'))
+	if (!name && app_id && install_path && strrchr(install_path, '/'))
 		name = strrchr(install_path, '/') + 1;
 	return name && *name ? name : NULL;
 }
 
 /* The kernel cuts a name short; the first argument has the rest. A program may have written its
- * whole command line there, so only the name's last word is completed. */
+ * whole command line to both, so a name with a blank is completed only to a program's. */
 static const char *process_name(struct arena *arena, const struct game_process *game)
 {
-	const char *name = game->stat.name;
+	char *name = arena_strdup(arena, game->stat.name);
 	struct name_list arguments = proc_read_strings(arena, PROC_ROOT, game->pid, "cmdline");
 	const char *whole = arguments.count ? strstr(arguments.names[0], name) : NULL;
 
-	if (whole && strlen(name) == COMM_LENGTH)
-		name = arena_printf(arena, "%.*s",
-				    COMM_LENGTH + (int)strcspn(whole + COMM_LENGTH, " /\\"), whole);
-	return text_ends_with(name, ".exe")
-		       ? arena_printf(arena, "%.*s", (int)(strlen(name) - strlen(".exe")), name)
-		       : name;
+	if (whole && strlen(name) == COMM_LENGTH) {
+		char *longer = arena_printf(arena, "%.*s",
+					    COMM_LENGTH + (int)strcspn(whole + COMM_LENGTH, " /\\"),
+					    whole);
+
+		name = !strchr(name, ' ') || text_ends_with(longer, ".exe") ? longer : name;
+	}
+	if (text_ends_with(name, ".exe"))
+		name[strlen(name) - strlen(".exe")] = '\0';
+	if (strstr(name, " -") || strchr(name, '='))
+		name[strcspn(name, " =")] = '\0';
+	return name;
 }
 
 void game_find_name(const struct game_process *game, int root_pid, char name[GAME_NAME_SIZE])

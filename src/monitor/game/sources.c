@@ -130,6 +130,12 @@ static double mismatch(const struct source *source, const struct thread_step *st
 	double bytes = (double)change->read.bytes;
 	bool has_completed = change->read.requests || change->write.requests;
 
+	/* A drive that completes only reads is not the one that the write waits for. */
+	if (step->is_writing && !step->read_bytes)
+		return change->write.requests || change->flush.requests
+			       ? 1 / (2 + (double)change->write.time_ms)
+		       : change->in_flight && !change->read.requests ? 1
+								     : INFINITY;
 	if (step_is_blocked(step) || (step->state == THREAD_DRIVE && !step->read_bytes))
 		return change->in_flight                   ? has_completed
 		       : has_completed && step->timeslices ? 2

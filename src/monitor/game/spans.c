@@ -86,7 +86,8 @@ static double inner_wait_s(const struct thread_step *step)
 	double reads = fmin(fmin(step->timeslices, step->read_bytes / PAGE_BYTES + 1),
 			    (double)read->requests);
 
-	if (step->state == THREAD_DRIVE && (step->timeslices <= 2 || !step->read_bytes))
+	if (step->read_bytes ? step->state == THREAD_DRIVE && step->timeslices <= 2
+			     : step->state == THREAD_DRIVE || step->written_bytes)
 		return asleep_s(step);
 	if (!read->requests)
 		return 0;
@@ -103,7 +104,8 @@ static bool is_part_of_wait(const struct span_finder *finder, const struct threa
 		return step->state == THREAD_DRIVE;
 	if (!finder->is_waiting)
 		return proven_wait_s(step) > 0;
-	return step->read_bytes > 0 || step->run_s < length_s(step) / 8; /* or preempted */
+	return step->read_bytes > 0 || step->written_bytes > 0 ||
+	       step->run_s < length_s(step) / 8; /* or preempted */
 }
 
 static void add_evidence(struct span_finder *finder, const struct thread_step *step)
@@ -111,8 +113,7 @@ static void add_evidence(struct span_finder *finder, const struct thread_step *s
 	finder->wait.hit_count += step->state == THREAD_DRIVE;
 	finder->wait.proven_s += proven_wait_s(step);
 	finder->wait.read_calls += step->read_calls;
-	finder->wait.drive_read_ms += (double)step->counts.read.time_ms;
-	finder->wait.drive_write_ms += (double)step->counts.write.time_ms;
+	finder->wait.is_writing |= step->is_writing;
 	/* A step at either end may be long, with little of the wait in it. */
 	double weight_s = fmin(length_s(step), MIN_WAIT_S / 2);
 
@@ -142,8 +143,9 @@ static void extend_wait(struct span_finder *finder, const struct thread_step *st
 	wait->until_s = step->until_s;
 	wait->waited_s += inner_wait_s(step);
 	wait->read_bytes += step->read_bytes;
+	wait->written_bytes += step->written_bytes;
 	if (!is_blocked)
-		wait->reading_s += length_s(step);
+		wait->working_s += length_s(step);
 	add_evidence(finder, step);
 }
 
@@ -154,10 +156,16 @@ static double edge_s(const struct open_wait *wait, const struct thread_step *ste
 
 	if (is_blocked)
 		return (burst_s + length_s(step)) / 2;
-	if (wait->read_bytes > 0 && wait->reading_s > 0 &&
-	    wait->waited_s >= MIN_WAITED_SHARE * wait->reading_s)
-		burst_s = fmax(step->read_bytes * wait->reading_s / wait->read_bytes, burst_s);
-	return fmin(burst_s, length_s(step));
+	if (!wait->working_s || wait->waited_s < MIN_WAITED_SHARE * wait->working_s)
+		return burst_s;
+
+	/* At the pace of the steps within the wait. */
+	double bytes = wait->is_writing ? step->written_bytes : step->read_bytes;
+	double inner_bytes = wait->is_writing ? wait->written_bytes : wait->read_bytes;
+
+	if (!inner_bytes)
+		return wait->is_writing ? length_s(step) / 2 : burst_s;
+	return fmin(fmax(bytes * wait->working_s / inner_bytes, burst_s), length_s(step));
 }
 
 /* Where the thread's request was the only one in flight, the drive reports its exact time. */
@@ -167,7 +175,7 @@ static double lone_request_s(const struct span_finder *finder, const struct thre
 	bool is_alone = finder->last.state == THREAD_DRIVE && finder->last.counts.in_flight == 1 &&
 			finder->last.source == end->source && end->source != NO_SOURCE;
 
-	return is_alone && !wait->has_parts && !wait->reading_s &&
+	return is_alone && !wait->has_parts && !wait->working_s &&
 			       end->counts.read.requests < MIN_BURST_READS
 		       ? (double)end->counts.read.time_ms / 1000
 		       : 0;
@@ -220,7 +228,7 @@ static bool report_wait(const struct span_finder *finder, const struct thread_st
 		.read_calls = wait->read_calls,
 		.source = most_likely_source(wait),
 	};
-	if (!span->read_bytes && wait->drive_write_ms > wait->drive_read_ms)
+	if (!span->read_bytes && wait->is_writing)
 		span->kind = SPAN_WRITE;
 
 	double span_s = span->until_s - span->from_s;
@@ -237,6 +245,7 @@ static bool report_part(struct span_finder *finder, struct found_span *span)
 
 	*wait = (struct open_wait){ .onset.read_bytes = span->read_bytes,
 				    .has_parts = true,
+				    .is_writing = wait->is_writing,
 				    .from_s = wait->until_s,
 				    .until_s = wait->until_s,
 				    .ends_blocked = wait->ends_blocked,

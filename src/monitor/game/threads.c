@@ -17,17 +17,20 @@
 #define FAST_POLL_S 0.2    /* of a wait, after which its length need not be so exact */
 #define STREAMING_SHARE 0.25
 #define STREAMING_MEAN_S 2.0
-#define MIN_WRITTEN_BYTES 65536 /* less is a log file */
+#define HEAVY_READ_BYTES (1 << 20)
+#define MIN_WAKE_STEP_S 0.04
+#define MIN_WRITTEN_BYTES 16384 /* less is a log file */
 
 struct thread {
 	int tid;
 	int io_fd, schedule_fd, wchan_fd;
 	bool is_listed, has_baseline;
-	uint64_t read_bytes, read_calls, major_faults;
-	double new_bytes, new_calls; /* in this poll */
+	struct io_bytes bytes, change; /* in all, and in this poll */
+	uint64_t major_faults;
 	struct proc_schedule schedule;
-	enum thread_state state;              /* as read at the last poll */
-	bool was_reading;                     /* when it last ran */
+	enum thread_state state; /* as read at the last poll */
+	bool was_reading;        /* when it last ran */
+	bool is_writing;
 	double waiting_share, share_at_onset; /* a moving mean; as its latest wait began */
 	struct span_finder *finder;
 };
@@ -191,6 +194,11 @@ struct threads *threads_open(int pid, double started_s)
 	return threads;
 }
 
+void threads_note_exec(struct threads *threads, double now_s)
+{
+	threads->loading_until_s = now_s + LOADING_S / 2;
+}
+
 void threads_close(struct threads *threads, struct game_poll *poll)
 {
 	if (!threads)
@@ -211,14 +219,16 @@ static void read_bytes(struct threads *threads, size_t index, struct game_poll *
 	poll->budget -= thread->io_fd < 0 ? 2 : 1;
 	thread->has_baseline = true;
 	if (proc_poll_io(threads->task_dir, thread->tid, &thread->io_fd, &bytes) == 0 &&
-	    bytes.read >= thread->read_bytes) {
-		thread->new_bytes = (double)(bytes.read - thread->read_bytes);
-		thread->new_calls = (double)(bytes.read_calls - thread->read_calls);
-		threads->unplaced_bytes -= (int64_t)(bytes.read - thread->read_bytes);
-		thread->read_bytes = bytes.read;
-		thread->read_calls = bytes.read_calls;
+	    bytes.read >= thread->bytes.read) {
+		thread->change =
+			(struct io_bytes){ .read = bytes.read - thread->bytes.read,
+					   .written = bytes.written - thread->bytes.written,
+					   .read_calls =
+						   bytes.read_calls - thread->bytes.read_calls };
+		thread->bytes = bytes;
+		threads->unplaced_bytes -= (int64_t)thread->change.read;
 	}
-	if (thread->new_bytes > 0 && index > 1) {
+	if (thread->change.read && index > 1) {
 		struct thread reader = *thread;
 
 		memmove(&threads->items[2], &threads->items[1], (index - 1) * sizeof(reader));
@@ -235,11 +245,12 @@ static bool is_waiting(const struct thread *thread)
 	return thread->finder && thread->finder->is_waiting;
 }
 
-/* Sets `new_bytes` in the threads that have read. False if some bytes were not found. */
-static bool find_readers(struct threads *threads, struct game_poll *poll)
+/* Sets `change` in the threads that have read, and in the first if it may have written.
+ * False if some bytes were not found. */
+static bool find_readers(struct threads *threads, bool has_written, struct game_poll *poll)
 {
 	for (size_t i = 0; i < threads->count; i++) {
-		if (is_waiting(&threads->items[i]) ||
+		if (is_waiting(&threads->items[i]) || (has_written && !i) ||
 		    (threads->unplaced_bytes > 0 && (!i || poll->budget > 0)))
 			read_bytes(threads, i, poll);
 	}
@@ -340,8 +351,9 @@ static bool poll_thread(struct threads *threads, struct thread *thread, double g
 	struct thread_step step = { poll->from_s,
 				    poll->until_s,
 				    .timeslices = NAN,
-				    .read_bytes = thread->new_bytes,
-				    .read_calls = thread->new_calls,
+				    .read_bytes = (double)thread->change.read,
+				    .written_bytes = (double)thread->change.written,
+				    .read_calls = (double)thread->change.read_calls,
 				    .state = THREAD_UNREAD,
 				    .source = NO_SOURCE };
 
@@ -367,14 +379,23 @@ static bool poll_thread(struct threads *threads, struct thread *thread, double g
 		step.read_bytes = 0;
 		step.timeslices = NAN;
 	}
-	if (poll->is_active || step.read_bytes > 0 || step_is_blocked(&step))
+	if (step.read_bytes > 0 || step.written_bytes > 0)
+		thread->is_writing = step.written_bytes > step.read_bytes;
+	step.is_writing = thread->is_writing;
+	if (poll->is_active || step.read_bytes > 0 || step.written_bytes > 0 ||
+	    step_is_blocked(&step))
 		step.state = read_state(threads, thread, &step);
 	thread->state = step.state;
 	if (step.read_bytes > 0 || step.state == THREAD_DRIVE || step.state == THREAD_MAYBE_DRIVE ||
 	    is_waiting(thread))
 		find_source(&step, game_bytes, poll);
 	resolve_state(thread, &step, poll);
+	poll->has_woken |= is_main && thread->finder && step_is_blocked(&thread->finder->last) &&
+			   !step_is_blocked(&step) && step.until_s - step.from_s > MIN_WAKE_STEP_S;
 	add_step(threads, thread, &step, poll);
+	/* Readahead breaks a wait into pieces, which polls may miss. */
+	if (is_main && step.read_bytes >= HEAVY_READ_BYTES && !is_waiting(thread))
+		game_poll_add_gap(poll, SPAN_UNSEEN_READS, step.from_s);
 	ask_for_next_poll(thread, is_main, poll);
 	return true;
 }
@@ -388,7 +409,7 @@ static void read_baselines(struct threads *threads, struct game_poll *poll)
 	for (size_t i = 0; i < threads->count; i++)
 		read_bytes(threads, i, poll);
 	for (size_t i = 0; i < threads->count; i++)
-		threads->items[i].new_bytes = 0;
+		threads->items[i].change = (struct io_bytes){ 0 };
 	if (proc_read_stat(threads->task_dir, threads->pid, PROC_FILES_CLOSED, &stat) == 0)
 		threads->items[0].major_faults = stat.major_faults;
 	threads->unplaced_bytes = 0;
@@ -415,16 +436,16 @@ bool threads_poll(struct threads *threads, bool is_game, struct game_poll *poll)
 	threads->unplaced_bytes += (int64_t)new_bytes;
 	poll->has_read |= new_bytes > 0;
 	poll->has_written |= threads->bytes.written - before.written >= MIN_WRITTEN_BYTES;
-	if (!find_readers(threads, poll) && new_bytes)
+	if (!find_readers(threads, threads->bytes.written != before.written, poll) && new_bytes)
 		game_poll_add_gap(poll, SPAN_UNSEEN_READS, poll->from_s);
 
 	/* The first thread comes last, so that it knows whether others wait. */
 	for (size_t i = threads->count; i-- > 0;) {
 		struct thread *thread = &threads->items[i];
 
-		if ((is_game && !i) || thread->new_bytes > 0 || is_waiting(thread))
+		if ((is_game && !i) || thread->change.read || is_waiting(thread))
 			is_readable = poll_thread(threads, thread, (double)new_bytes, poll) || i;
-		thread->new_bytes = thread->new_calls = 0;
+		thread->change = (struct io_bytes){ 0 };
 		if (i >= MAX_KEPT_THREADS && thread->schedule_fd >= 0)
 			close_files(thread);
 	}

@@ -9,12 +9,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define MAX_PROCESSES 128
-#define MAX_POLLED_READERS 3 /* besides the game */
-#define READER_S 30.0        /* a process is polled for this long after it has read */
+#define MAX_KEPT_PROCESSES 48 /* whose files stay open */
+#define MAX_POLLED_READERS 3  /* besides the game */
+#define READER_S 30.0         /* a process is polled for this long after it has read */
 #define MEAN_S 3.0
 #define MIN_FRAMES_PER_S 10
 #define MAX_FRAMES_PER_S 1500
+#define BUSY_SHARE 0.7
+#define LIGHT_CPU 0.05
 #define MAX_FILES_GAP_S 60.0
 
 struct game_process *game_tree_find(const struct game_tree *tree, int pid)
@@ -30,12 +32,16 @@ static void add_process(struct game_tree *tree, int pid, const struct proc_stat 
 {
 	double age_s = clock_boot_s() - (double)stat->start_ticks / (double)sysconf(_SC_CLK_TCK);
 
-	if (tree->count == MAX_PROCESSES)
+	if (tree->count == MAX_GAME_PROCESSES)
 		return;
 	RESERVE(tree->processes, tree->capacity, tree->count + 1);
+
+	struct proc_files files = tree->count < MAX_KEPT_PROCESSES ? proc_files_open(PROC_ROOT, pid)
+								   : PROC_FILES_CLOSED;
+
 	tree->processes[tree->count++] = (struct game_process){
 		.pid = pid,
-		.files = proc_files_open(PROC_ROOT, pid),
+		.files = files,
 		.schedule_fd = -1,
 		.stat = *stat,
 		.started_s = now_s - age_s,
@@ -158,14 +164,24 @@ static void update_means(struct game_process *process, const struct proc_stat *s
 				: fmin(span_s / fmin(MEAN_S, now_s - process->started_s), 1);
 
 	proc_poll_schedule(PROC_ROOT, process->pid, &process->schedule_fd, now);
+	if (process->files.stat_fd < 0)
+		sysfile_close(&process->schedule_fd);
 
 	double run_s = (double)(now->run_ns - before.run_ns) / 1e9;
 	double awake_s = run_s + (double)(now->queued_ns - before.queued_ns) / 1e9;
 	double wakes_per_s = (double)(now->timeslices - before.timeslices) / span_s;
 	double cpu_s =
 		(double)(stat->cpu_ticks - process->stat.cpu_ticks) / (double)sysconf(_SC_CLK_TCK);
-	bool is_paced = wakes_per_s >= MIN_FRAMES_PER_S && wakes_per_s <= MAX_FRAMES_PER_S &&
-			awake_s < 0.95 * span_s && stat->state != 'D';
+	bool is_busy = awake_s > BUSY_SHARE * span_s;
+	uint64_t sleeps = is_busy ? proc_count_sleeps(PROC_ROOT, process->pid) : 0;
+
+	/* A frame loop that is short of CPU still sleeps in every frame; a compiler never does. */
+	if (is_busy)
+		wakes_per_s = process->sleeps ? (double)(sleeps - process->sleeps) / span_s : 0;
+	process->sleeps = sleeps;
+
+	bool is_paced = wakes_per_s >= MIN_FRAMES_PER_S &&
+			(is_busy || wakes_per_s <= MAX_FRAMES_PER_S) && stat->state != 'D';
 
 	process->cpu += weight * (fmax(cpu_s, run_s) / span_s - process->cpu);
 	process->pacing += weight * (is_paced - process->pacing);
@@ -201,7 +217,8 @@ static void list_files_if_due(struct game_process *process, struct game_poll *po
 static bool read_live_stat(const struct game_process *process, struct proc_stat *stat)
 {
 	return proc_read_stat(PROC_ROOT, process->pid, process->files, stat) == 0 &&
-	       stat->start_ticks == process->stat.start_ticks && stat->state != 'Z';
+	       stat->start_ticks == process->stat.start_ticks &&
+	       (stat->state != 'Z' || stat->thread_count > 1);
 }
 
 bool game_process_has_ended(const struct game_process *process)
@@ -218,8 +235,11 @@ static bool update_process(struct game_process *process, struct game_poll *poll)
 
 	if (!read_live_stat(process, &stat))
 		return false;
-	if (!text_equal(stat.name, process->stat.name)) /* it has called exec */
+	if (!text_equal(stat.name, process->stat.name)) { /* it has called exec */
 		process->files_due_s = poll->until_s;
+		if (process->threads)
+			threads_note_exec(process->threads, poll->until_s);
+	}
 	update_means(process, &stat, poll->until_s);
 	process->stat = stat;
 	check_reads(process, poll);
@@ -228,14 +248,25 @@ static bool update_process(struct game_process *process, struct game_poll *poll)
 	return true;
 }
 
-/* A game draws, and its main thread wakes for every frame; among such, it uses the most CPU. */
-static bool is_more_like_a_game(const struct game_process *a, const struct game_process *b)
+/* A game draws, and its main thread wakes for every frame; among such, it uses the most CPU. Among
+ * light ones it is the one that reads, or else the one that the other has started. */
+static bool is_more_like_a_game(const struct game_process *a, const struct game_process *b,
+				double now_s)
 {
-	int a_rank = 2 * a->has_gpu + (a->pacing > 0.4),
-	    b_rank = 2 * b->has_gpu + (b->pacing > 0.4);
+	bool a_is_paced = a->pacing > 0.4, b_is_paced = b->pacing > 0.4;
+	bool a_reads = now_s - a->read_s < READER_S && a->read_s - a->started_s > 1;
+	bool b_reads = now_s - b->read_s < READER_S && b->read_s - b->started_s > 1;
 
-	return a_rank != b_rank && !(a->has_gpu && b->has_gpu) ? a_rank > b_rank
-							       : a->cpu > 1.5 * b->cpu;
+	if (a->has_gpu != b->has_gpu)
+		return a->has_gpu;
+	if (a_is_paced != b_is_paced)
+		return a_is_paced;
+	if (fmax(a->cpu, b->cpu) > LIGHT_CPU || !a_is_paced)
+		return a->cpu > 1.5 * b->cpu;
+	if (a_reads != b_reads)
+		return a_reads;
+	return a->stat.parent_pid == b->pid ||
+	       (b->stat.parent_pid != a->pid && a->cpu > 1.5 * b->cpu);
 }
 
 static void choose_polled(struct game_tree *tree, struct game_poll *poll)
@@ -244,7 +275,7 @@ static void choose_polled(struct game_tree *tree, struct game_poll *poll)
 	int reader_count = 0;
 
 	for (size_t i = 0; i < tree->count; i++) {
-		if (!game || is_more_like_a_game(&tree->processes[i], game))
+		if (!game || is_more_like_a_game(&tree->processes[i], game, poll->until_s))
 			game = &tree->processes[i];
 	}
 	tree->game_pid = game ? game->pid : 0;

@@ -15,7 +15,7 @@ from support.game import (DRIVE_KINDS, MAIN_THREAD_KINDS, build_game, mangohud_s
 
 COUNT = int(os.environ.get("STUTTERS", 100))
 FIRST_S, RIGHT_SHARE = 4, 0.95
-HARD_KINDS = ("read", "aio", "lock", "kernel")
+HARD_KINDS = ("read", "aio", "save", "lock", "kernel")
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,8 @@ def check(name):
                  "--bs=256k", "--rate_iops=200", "--time_based", "--runtime=1h"],
                 stdout=subprocess.DEVNULL))
             undo.callback(reader.terminate)
-        played = play(work, ["env", f"FRAME_READS={case.frame_reads}", *command], user)
+        played = play(work, ["env", f"FRAME_READS={case.frame_reads}", f"SAVE_DIR={ssd.folder}",
+                             *command], user)
         replay = played.replay()
         if os.environ.get("KEEP"):
             lab.command("cp", played.recording, os.environ["KEEP"])
