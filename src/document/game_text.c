@@ -105,6 +105,8 @@ const char *format_game_outcome(struct arena *arena, const struct game_report *r
 {
 	if (report->frame_count)
 		return format_stutters(arena, report);
+	if (report->duration_s < SUMMARY_MIN_S)
+		return "it was too short for a verdict.";
 	return report->unwatched_s > report->duration_s / 2 && !report->stutter_count
 		       ? "there is no verdict, as its threads could not be watched."
 		       : format_waits(arena, report);

@@ -235,6 +235,17 @@ Test(stutters, without_frames_the_main_threads_waits_are_listed)
 		"the worst 1.2 s). Without a frame log, other stutters could not be seen.");
 }
 
+Test(stutters, other_threads_waits_are_mentioned_only_if_the_first_stood_still)
+{
+	span(SPAN_READ, 8, 6, 300);
+	span(SPAN_READ, 7, 12, 300);
+	span(SPAN_LOCK, MAIN_TID, 10, 9000);
+	add_samples();
+	cr_expect_str_eq(format_game_outcome(arena, game_log_report(arena, game_log)),
+			 "other threads than its main one waited for a drive once, which may have "
+			 "held up frames.");
+}
+
 Test(stutters, without_a_game_only_a_matching_stall_or_idle_drives_decide)
 {
 	has_game = false;

@@ -38,6 +38,7 @@ struct stutter {
 	enum stutter_cause cause;
 	const char *device;           /* that it waited for; NULL: none, or unknown */
 	const char *evidence;         /* "its main thread waited 118 ms for reads" */
+	bool was_writing;             /* the thread that waited */
 	bool has_stalled;             /* the drive did, at the time */
 	bool mount_discards;          /* that drive has a mount with the discard option */
 	enum event_cause drive_cause; /* why the drive was slow, if that is known */
@@ -55,7 +56,7 @@ struct game_report {
 	double usual_frame_ms; /* the median; NAN without frames */
 	double loading_s;      /* that the main thread waited for drives as the game started */
 	double unwatched_s;
-	size_t other_wait_count;    /* long ones, of other threads that were not streaming */
+	size_t other_wait_count;    /* of other threads, while the main thread stood still too */
 	size_t unlogged_wait_count; /* of the main thread, outside the time of the frames */
 	struct stutter *stutters;   /* in order of time */
 	size_t stutter_count, counts[STUTTER_CAUSE_COUNT];

@@ -161,6 +161,7 @@ static void blame_wait(struct arena *arena, const struct game_log *log,
 	const struct slow_period *period =
 		find_period(log, frame, *span->device ? span->device : NULL);
 
+	stutter->was_writing = span->kind == SPAN_WRITE;
 	if (*span->device || (period && period->is_stall))
 		blame(arena, log, period, span->device, evidence, stutter);
 	else

@@ -93,6 +93,25 @@ static bool has_frame_at(const struct game_log *log, double game_s)
 	return !isnan(frame_ms);
 }
 
+/* Another thread's wait, in which the main thread showed no sign of a frame loop either. */
+static bool may_hold_frame(struct sweep *sweep, const struct thread_span *wait)
+{
+	if (wait->is_streaming || wait->is_loading || wait->waited_ms < MIN_STUTTER_MS)
+		return false;
+
+	double middle_s = wait->started_s + wait->duration_ms / 2000;
+	struct stutter_case around = case_at(sweep, wait->started_s, middle_s, 0);
+
+	for (size_t i = 0; i < around.span_count; i++) {
+		const struct thread_span *span = around.spans[i];
+
+		if (span->is_main && span->waited_ms >= MIN_STUTTER_MS &&
+		    span->started_s < middle_s && span_until_s(span) > middle_s)
+			return true;
+	}
+	return false;
+}
+
 static void judge_waits(struct sweep *sweep)
 {
 	struct game_report *report = sweep->report;
@@ -102,9 +121,8 @@ static void judge_waits(struct sweep *sweep)
 
 		if (span->kind == SPAN_UNWATCHED && sweep->log->has_game)
 			report->unwatched_s += span->duration_ms / 1000;
-		report->other_wait_count += span_is_drive_wait(span->kind) && !span->is_main &&
-					    !span->is_streaming && !span->is_loading &&
-					    span->waited_ms >= MIN_STUTTER_MS;
+		if (span_is_drive_wait(span->kind) && !span->is_main)
+			report->other_wait_count += may_hold_frame(sweep, span);
 		if (!span->is_main || report->stutter_count == MAX_STUTTERS)
 			continue;
 		if (span->is_loading)
@@ -165,7 +183,8 @@ static bool are_alike(const struct stutter *a, const struct stutter *b)
 {
 	return a->cause == STUTTER_DRIVE && b->cause == STUTTER_DRIVE &&
 	       text_equal(a->device, b->device) && a->drive_cause == b->drive_cause &&
-	       (a->drive_cause || a->has_stalled == b->has_stalled);
+	       (a->drive_cause ||
+		(a->has_stalled == b->has_stalled && a->was_writing == b->was_writing));
 }
 
 /* ", every 4 s" if most gaps between the stutters like `first` are about the same, or else "".
@@ -250,6 +269,8 @@ static void sum_up_repeats(struct arena *arena, struct game_report *report)
 		report->advice = "mount without `discard`";
 	else if (first->drive_cause || first->has_stalled)
 		report->advice = remedy->advice;
+	else if (first->was_writing)
+		report->advice = "have the game save less often, or to a faster drive";
 	else
 		report->advice = "lower the game's texture settings, or move it to a faster drive";
 }

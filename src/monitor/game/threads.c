@@ -393,8 +393,12 @@ static bool poll_thread(struct threads *threads, struct thread *thread, double g
 	poll->has_woken |= is_main && thread->finder && step_is_blocked(&thread->finder->last) &&
 			   !step_is_blocked(&step) && step.until_s - step.from_s > MIN_WAKE_STEP_S;
 	add_step(threads, thread, &step, poll);
-	/* Readahead breaks a wait into pieces, which polls may miss. */
-	if (is_main && step.read_bytes >= HEAVY_READ_BYTES && !is_waiting(thread))
+	/* Readahead breaks a wait into pieces, and io_uring may read in a worker of the kernel's.
+	 */
+	if (is_main && !is_waiting(thread) &&
+	    (step.read_bytes >= HEAVY_READ_BYTES ||
+	     (thread->state == THREAD_MAYBE_DRIVE && game_bytes > 0 && !step.read_bytes &&
+	      !step_is_blocked(&step))))
 		game_poll_add_gap(poll, SPAN_UNSEEN_READS, step.from_s);
 	ask_for_next_poll(thread, is_main, poll);
 	return true;
