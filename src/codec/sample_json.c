@@ -333,6 +333,8 @@ static const struct field span_fields[] = {
 	{ REAL("started_s", thread_span, started_s, 3), SIGNED_TIME },
 	{ REAL("duration_ms", thread_span, duration_ms, 0), .max = MAX_TIME_S },
 	{ REAL("waited_ms", thread_span, waited_ms, 0), .max = MAX_TIME_S },
+	{ REAL("slack_ms", thread_span, slack_ms, 0), .max = 1000, .missing_is_zero = true,
+	  .is_rare = true },
 	{ COUNT("tid", thread_span, tid), .max = INT_MAX, .is_rare = true },
 	{ CHARS("thread", thread_span, thread), .is_rare = true },
 	{ CHARS("device", thread_span, device), .is_rare = true },

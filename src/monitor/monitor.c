@@ -184,7 +184,7 @@ static void add_tracing(struct monitor *monitor, struct sample *sample)
 /* A game's drive is watched even if it is of a kind that is not shown unasked. */
 static void add_game(struct monitor *monitor, struct sample *sample)
 {
-	sample->game = follower_take(monitor->follower, sampler_time_s(monitor->sampler));
+	sample->game = follower_take(monitor->follower, sample, sampler_time_s(monitor->sampler));
 
 	struct name_list drives = sample->game.drives;
 

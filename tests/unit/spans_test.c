@@ -96,19 +96,20 @@ Test(spans, a_wait_has_its_length_wherever_it_falls_between_polls)
 {
 	const double reads_s[] = { 0.0004, 0.002, 0.01, 0 }, waits_s[] = { 0.06, 0.1, 0.2 };
 
-	for (size_t i = 0; i < COUNT_OF(reads_s) * COUNT_OF(waits_s) * 20; i++) {
-		double period_s = i % 2 ? 0.05 : 0.02;
+	for (size_t i = 0; i < COUNT_OF(reads_s) * COUNT_OF(waits_s) * 30; i++) {
+		double period_s = (const double[]){ 0.033, 0.05, 0.125 }[i % 3];
 
-		wait_from_s = 1 + (double)(i / 2 % 10) * 0.0051;
-		wait_s = waits_s[i / 20 % COUNT_OF(waits_s)];
-		read_s = reads_s[i / 20 / COUNT_OF(waits_s)] ?: wait_s;
+		wait_from_s = 2 + round((double)(i / 3 % 10) * period_s / 10 / TICK_S) * TICK_S;
+		wait_s = waits_s[i / 30 % COUNT_OF(waits_s)];
+		read_s = reads_s[i / 30 / COUNT_OF(waits_s)] ?: wait_s;
 		poll_model(reading_once, period_s);
 		cr_assert_eq(span_count, 1, "case %zu: %d", i, span_count);
 		cr_expect_eq(spans[0].kind, SPAN_READ);
 		cr_expect_eq(spans[0].source, 0);
 		cr_expect_float_eq(spans[0].until_s - spans[0].from_s, wait_s, 0.025,
 				   "case %zu: %f", i, spans[0].until_s - spans[0].from_s);
-		cr_expect_float_eq(spans[0].until_s, wait_from_s + wait_s, 0.015, "case %zu", i);
+		cr_expect_float_eq(spans[0].until_s, wait_from_s + wait_s, 0.015 + spans[0].slack_s,
+				   "case %zu", i);
 	}
 }
 
@@ -118,11 +119,28 @@ Test(spans, a_short_read_in_every_frame_is_no_wait)
 
 	for (size_t i = 0; i < COUNT_OF(reads_s); i++) {
 		read_s = reads_s[i];
-		poll_model(reading_lightly, 0.02);
+		poll_model(reading_lightly, 0.033);
 		for (int found = 0; found < span_count; found++)
 			cr_expect_lt(spans[found].until_s - spans[found].from_s, 0.035, "case %zu",
 				     i);
 	}
+}
+
+static struct moment reading_ahead(double time_s)
+{
+	struct moment now = frame_loop(time_s);
+
+	now.submits = fabs(time_s - wait_from_s) < TICK_S / 2;
+	now.completed_s = fabs(time_s - wait_from_s - wait_s) < TICK_S / 2 ? wait_s : 0;
+	return now;
+}
+
+Test(spans, a_slow_read_that_the_thread_does_not_wait_for_is_no_wait)
+{
+	wait_from_s = 3.02;
+	wait_s = 0.08;
+	poll_model(reading_ahead, 0.125);
+	cr_expect_eq(span_count, 0);
 }
 
 Test(spans, a_hung_drive_is_reported_in_parts_that_join)

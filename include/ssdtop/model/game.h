@@ -46,6 +46,8 @@ struct thread_span {
 	double started_s, duration_ms;
 	/* Of a wait, the part in which the thread slept. Of a hold, the part that polls proved. */
 	double waited_ms;
+	double slack_ms; /* it fell between two polls, so may have been this much earlier or later
+			  */
 };
 
 static inline struct thread_span span_of(enum span_kind kind, double from_s, double until_s)

@@ -33,9 +33,11 @@ static double overlap_s(const struct stutter_case *frame, double from_s, double 
 static double waited_s(const struct stutter_case *frame, const struct thread_span *span)
 {
 	double share = isnan(span->waited_ms) ? 1 : fmin(span->waited_ms / span->duration_ms, 1);
+	double slack_s = span->slack_ms / 1000;
 
-	return share * fmin(overlap_s(frame, span->started_s, span_until_s(span)),
-			    frame->until_s - frame->from_s);
+	return share *
+	       fmin(overlap_s(frame, span->started_s - slack_s, span_until_s(span) + slack_s),
+		    fmin(frame->until_s - frame->from_s, span->duration_ms / 1000));
 }
 
 static double late_s(const struct stutter_case *frame)
@@ -44,9 +46,9 @@ static double late_s(const struct stutter_case *frame)
 }
 
 /* After its wait, the frame still has to be drawn. */
-static bool ends_with(const struct stutter_case *frame, double until_s)
+static bool ends_with(const struct stutter_case *frame, double until_s, double slack_s)
 {
-	double margin_s = SAME_END_S + frame->uncertainty_s;
+	double margin_s = SAME_END_S + frame->uncertainty_s + slack_s;
 
 	return until_s <= frame->until_s + margin_s &&
 	       until_s >= frame->until_s - frame->usual_s - margin_s;
@@ -80,7 +82,7 @@ static struct evidence gather(const struct stutter_case *frame)
 				found.other = span;
 			found.other_s = fmax(found.other_s, span_s);
 			if (span_s >= CAUSE_SHARE * late_s(frame) &&
-			    ends_with(frame, span_until_s(span)) &&
+			    ends_with(frame, span_until_s(span), span->slack_ms / 1000) &&
 			    (!found.ends_with_it || found.ends_with_it->is_streaming))
 				found.ends_with_it = span;
 		}
@@ -223,7 +225,7 @@ static bool blame_matching_stall(struct arena *arena, const struct game_log *log
 	const struct slow_period *period = find_period(log, frame, NULL);
 
 	if (!period || !period->is_stall || !starts_with(frame, period->from_s) ||
-	    !ends_with(frame, period->until_s))
+	    !ends_with(frame, period->until_s, 0))
 		return false;
 	blame(arena, log, period, NULL, "", stutter);
 	stutter->evidence = "the drive stalled from its start to its end; no thread was watched";

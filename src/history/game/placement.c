@@ -83,8 +83,8 @@ static double *find_offsets(struct arena *arena, const struct game_log *log,
 			double offset_s = span_until_s(span) - until_s;
 			double error_ms = fabs(frame_ms - usual_ms / 2 - span->duration_ms);
 
-			if (span->is_main && span->duration_ms >= MIN_MATCHED_MS &&
-			    fabs(offset_s) <= search_s &&
+			if (span->is_main && span->slack_ms <= MATCH_S * 1000 &&
+			    span->duration_ms >= MIN_MATCHED_MS && fabs(offset_s) <= search_s &&
 			    error_ms <= MATCH_S * 1000 + usual_ms / 2 + frame_ms / 10)
 				*ARENA_PUSH(arena, offsets, *count) = offset_s;
 		}

@@ -8,6 +8,7 @@
 
 #define MAX_STUTTERS 20000 /* that are listed; the rest are only counted */
 #define MAX_NEARBY_SPANS 256
+#define MAX_SLACK_S 0.1
 #define MIN_REPEATS 3
 #define PERIOD_TOLERANCE 0.15
 #define FRAME_BINS_PER_MS 10
@@ -27,18 +28,19 @@ struct sweep {
 static struct stutter_case case_at(struct sweep *sweep, double from_s, double until_s,
 				   double uncertainty_s)
 {
+	double margin_s = uncertainty_s + MAX_SLACK_S;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < sweep->nearby_count; i++) {
-		if (span_until_s(sweep->nearby[i]) > from_s - uncertainty_s)
+		if (span_until_s(sweep->nearby[i]) > from_s - margin_s)
 			sweep->nearby[kept++] = sweep->nearby[i];
 	}
 	for (; sweep->next < sweep->spans.count; sweep->next++) {
 		const struct thread_span *span = &sweep->spans.items[sweep->next];
 
-		if (span->started_s >= until_s + uncertainty_s || kept == MAX_NEARBY_SPANS)
+		if (span->started_s >= until_s + margin_s || kept == MAX_NEARBY_SPANS)
 			break;
-		if (span_until_s(span) > from_s - uncertainty_s)
+		if (span_until_s(span) > from_s - margin_s)
 			sweep->nearby[kept++] = span;
 	}
 	sweep->nearby_count = kept;

@@ -13,14 +13,19 @@
 #include <string.h>
 
 /* A wake-up costs more than the reads that follow it. A wait of 50 ms cannot slip between two idle
- * polls, and the fast ones tell one long wait from a short one in each frame. */
+ * polls, and the fast ones tell one long wait from a short one in each frame. When nobody has read
+ * the game's drives for a while, their counters alone tell the length of the next wait. */
+#define QUIET_POLL_S 0.125
 #define IDLE_POLL_S 0.05
-#define ACTIVE_POLL_S 0.02
+#define ACTIVE_POLL_S 0.033
+#define WAITING_POLL_S 0.02
 #define FAST_POLL_S 0.008
+#define QUIET_AFTER_S 5.0
+#define PUBLISH_GAP_S 0.2
 #define ACTIVE_AFTER_READ_S 0.5
 #define ACTIVE_AFTER_WRITE_S 0.25
 #define MIN_SCAN_GAP_S 0.1
-#define MAX_SCAN_GAP_S 2.0
+#define MAX_SCAN_GAP_S 3.0
 #define MIN_WAKE_GAP_S 0.8
 #define MIN_NAMED_S 2.0
 #define MAX_RELIST_GAP_S 30.0
@@ -49,6 +54,7 @@ struct follower {
 	sem_t stop;
 	double clock_origin_s;
 	_Atomic(struct machine_facts *) newer_facts;
+	_Atomic double drives_read_s; /* when the game's first drive was last read, by anyone */
 
 	pthread_mutex_t lock; /* of the next two */
 	struct findings shared;
@@ -69,7 +75,8 @@ struct follower {
 	uint64_t named; /* a hash of the process that was last taken for the game */
 	int named_pid;  /* that `name` is from */
 	double named_started_s, named_for_s;
-	double active_until_s, scan_due_s, changed_s, woken_s, relist_due_s, relist_gap_s;
+	double published_s, active_until_s, scan_due_s, changed_s, woken_s, relist_due_s,
+		relist_gap_s;
 	struct arena *hints_arena;
 	struct frame_log_hints hints;
 };
@@ -169,7 +176,7 @@ static void scan(struct follower *follower)
 	if (game)
 		identify(follower, game);
 	/* Their next change is then that of a short time. */
-	if (!poll->has_polled_sources && !poll->is_active)
+	if (!poll->has_polled_sources && poll->until_s >= follower->active_until_s)
 		sources_poll(&follower->sources);
 
 	/* One new process is often followed by the next. */
@@ -232,6 +239,7 @@ static void publish(struct follower *follower)
 		span_list_add(shared, &spans->items[i]);
 	pthread_mutex_unlock(&follower->lock);
 	spans->count = 0;
+	follower->published_s = follower->poll.until_s;
 }
 
 /* Returns the time until the next poll. */
@@ -247,7 +255,6 @@ static double poll_game(struct follower *follower)
 		.until_s = now_s,
 		.budget =
 			fmin(poll->budget + (now_s - poll->until_s) * READS_PER_S, MAX_SAVED_READS),
-		.is_active = poll->is_waiting || now_s < follower->active_until_s,
 	};
 	poll_processes(follower);
 	if (poll->has_read || poll->has_written)
@@ -266,10 +273,15 @@ static double poll_game(struct follower *follower)
 		follower->woken_s = now_s;
 		follower->scan_due_s = now_s + MIN_SCAN_GAP_S;
 	}
-	publish(follower);
-	if (poll->wants_fast_poll)
-		return FAST_POLL_S;
-	return poll->is_waiting || now_s < follower->active_until_s ? ACTIVE_POLL_S : IDLE_POLL_S;
+	if (follower->spans.count || now_s - follower->published_s >= PUBLISH_GAP_S)
+		publish(follower);
+	if (poll->is_waiting)
+		return poll->wants_fast_poll ? FAST_POLL_S : WAITING_POLL_S;
+	if (now_s < follower->active_until_s)
+		return ACTIVE_POLL_S;
+	return now_s - fmax(follower->active_until_s, follower->drives_read_s) < QUIET_AFTER_S
+		       ? IDLE_POLL_S
+		       : QUIET_POLL_S;
 }
 
 static void follow(void *argument)
@@ -321,6 +333,7 @@ struct follower *follower_start(int pid, bool has_orphans, const struct machine 
 	follower->clock_origin_s = clock_raw_s() - time_s;
 	follower->tree = (struct game_tree){ .root_pid = pid, .has_orphans = has_orphans };
 	follower->sources.arena = arena_new();
+	follower->published_s = follower->active_until_s = follower->drives_read_s = -INFINITY;
 	follower->hints.started_unix_s = clock_unix_s() - time_s;
 	follower_set_machine(follower, machine);
 	follower->task = task_start(follow, follower);
@@ -347,7 +360,8 @@ struct frame_log_hints follower_stop(struct follower *follower)
 	return follower->hints;
 }
 
-struct game_sample follower_take(struct follower *follower, double time_s)
+struct game_sample follower_take(struct follower *follower, const struct sample *drives,
+				 double time_s)
 {
 	struct span_list emptied = { follower->taken_spans.items, 0,
 				     follower->taken_spans.capacity };
@@ -367,6 +381,13 @@ struct game_sample follower_take(struct follower *follower, double time_s)
 	if (now_s - follower->taken.polled_s > HANG_S)
 		span_list_add(spans, &silence);
 	follower->taken_s = now_s;
+
+	const struct device_sample *drive =
+		follower->taken.drive_count ? sample_device(drives, follower->taken.drives[0])
+					    : NULL;
+
+	if (drive && drive->counts.read.requests)
+		follower->drives_read_s = now_s;
 
 	struct game_sample sample = { .is_followed = true,
 				      .drives = { follower->taken.drives,

@@ -16,7 +16,8 @@ struct follower *follower_start(int pid, bool has_orphans, const struct machine 
 void follower_free(struct follower *follower); /* never waits; accepts NULL */
 
 void follower_set_machine(struct follower *follower, const struct machine *machine);
-struct game_sample follower_take(struct follower *follower, double time_s);
+struct game_sample follower_take(struct follower *follower, const struct sample *drives,
+				 double time_s);
 
 /* Ends the open spans, for the last take. The hints are valid until follower_free(). */
 struct frame_log_hints follower_stop(struct follower *follower);
@@ -63,6 +64,7 @@ struct found_span {
 	double from_s, until_s, waited_s;
 	int source;
 	double read_bytes, read_calls;
+	double slack_s; /* it may have been this much earlier or later */
 };
 
 struct open_wait {
@@ -90,6 +92,7 @@ struct open_hold {
 /* Starts zeroed. */
 struct span_finder {
 	struct thread_step last;
+	double timeslices_per_s; /* a moving mean, outside waits */
 	bool is_waiting, is_held;
 	struct open_wait wait;
 	struct open_hold hold;
@@ -162,7 +165,6 @@ struct game_poll {
 	struct span_list *spans;
 	double from_s, until_s;
 	double budget; /* reads of threads' files that may still be made */
-	bool is_active;
 
 	/* Results. */
 	bool has_polled_sources;

@@ -210,11 +210,8 @@ static bool report_wait(const struct span_finder *finder, const struct thread_st
 	double request_s = end ? lone_request_s(finder, end) : 0;
 
 	if (request_s > fmax(inner_s, MIN_WAIT_S) && !proven_wait_s(&wait->onset)) {
-		double gaps_s = length_s(&wait->onset) + length_s(end);
-		double share = fmin((request_s - inner_s) / gaps_s, 1);
-
-		before_s = share * length_s(&wait->onset);
-		after_s = share * length_s(end);
+		after_s = fmin(length_s(end), request_s - inner_s) / 2;
+		before_s = fmin(request_s - inner_s - after_s, length_s(&wait->onset));
 	}
 
 	double share = inner_s > 0 ? wait->waited_s / inner_s : 1;
@@ -235,7 +232,8 @@ static bool report_wait(const struct span_finder *finder, const struct thread_st
 
 	span->waited_s = fmin(span->waited_s, span_s);
 	return (span_s >= MIN_WAIT_S || wait->has_parts) &&
-	       (wait->hit_count ? span->waited_s : wait->proven_s) >= MIN_WAITED_SHARE * span_s;
+	       (wait->hit_count || wait->proven_s >= MIN_WAIT_S / 2) &&
+	       span->waited_s >= MIN_WAITED_SHARE * span_s;
 }
 
 static bool report_part(struct span_finder *finder, struct found_span *span)
@@ -255,14 +253,30 @@ static bool report_part(struct span_finder *finder, struct found_span *span)
 	return is_found;
 }
 
-/* A burst of reads that began and ended between two polls. */
-static bool report_burst(const struct thread_step *step, struct found_span *span)
+/* The time of a few slow reads that were all the thread's own, if it woke that much less often. A
+ * thread that went on while they were in flight, as after readahead, did not wait for them. */
+static double slow_reads_s(const struct span_finder *finder, const struct thread_step *step)
 {
-	double waited_s = proven_wait_s(step), margin_s = (length_s(step) - waited_s) / 2;
+	const struct request_counts *read = &step->counts.read;
+	double slow_s = fmin((double)read->time_ms / 1000, asleep_s(step));
+	double expected = finder->timeslices_per_s * (length_s(step) - slow_s);
+
+	if (read->requests >= MIN_BURST_READS || step->read_bytes < (double)read->bytes ||
+	    step->timeslices > expected + 1.25 * (double)read->requests + 1)
+		return 0;
+	return slow_s;
+}
+
+/* A wait that began and ended between two polls. */
+static bool report_burst(const struct span_finder *finder, const struct thread_step *step,
+			 struct found_span *span)
+{
+	double waited_s = fmax(proven_wait_s(step), slow_reads_s(finder, step));
+	double slack_s = (length_s(step) - waited_s) / 2;
 
 	*span = (struct found_span){
-		SPAN_READ,    step->from_s + margin_s, step->until_s - margin_s, waited_s,
-		step->source, step->read_bytes,        step->read_calls
+		SPAN_READ,    step->from_s + slack_s, step->until_s - slack_s, waited_s,
+		step->source, step->read_bytes,       step->read_calls,        slack_s
 	};
 	return waited_s >= MIN_WAIT_S;
 }
@@ -272,7 +286,7 @@ static bool find_wait(struct span_finder *finder, const struct thread_step *step
 {
 	if (!is_part_of_wait(finder, step)) {
 		if (!finder->is_waiting)
-			return report_burst(step, span);
+			return report_burst(finder, step, span);
 		finder->is_waiting = false;
 		add_evidence(finder, step);
 		return report_wait(finder, step, span);
@@ -295,6 +309,10 @@ bool span_find_wait(struct span_finder *finder, const struct thread_step *step,
 {
 	bool is_found = find_wait(finder, step, span);
 
+	if (!is_found && !finder->is_waiting && !isnan(step->timeslices))
+		finder->timeslices_per_s +=
+			(finder->timeslices_per_s ? fmin(length_s(step), 1) : 1) *
+			(step->timeslices / length_s(step) - finder->timeslices_per_s);
 	finder->last = *step;
 	return is_found;
 }

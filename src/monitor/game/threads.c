@@ -7,17 +7,19 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define MAX_THREADS 2048
 #define MAX_KEPT_THREADS 32 /* whose files stay open */
 #define MAX_SPANS 1024      /* between two samples */
-#define LATE_POLL_S 0.12
+#define LATE_POLL_S 0.2
 #define LOADING_S 0.5      /* a wait that begins this early in a process's life is its loading */
 #define LOADING_GAP_S 0.25 /* and so is one this soon after such a wait */
 #define FAST_POLL_S 0.2    /* of a wait, after which its length need not be so exact */
 #define STREAMING_SHARE 0.25
 #define STREAMING_MEAN_S 2.0
 #define HEAVY_READ_BYTES (1 << 20)
+#define HEAVY_GAME_BYTES 65536
 #define MIN_WAKE_STEP_S 0.04
 #define MIN_WRITTEN_BYTES 16384 /* less is a log file */
 
@@ -45,6 +47,7 @@ struct threads {
 	double loading_until_s;
 	struct thread *items; /* the first thread, then the others, latest reader first */
 	size_t count, capacity;
+	size_t reader_count; /* no thread past these has read */
 };
 
 void span_list_add(struct span_list *spans, const struct thread_span *span)
@@ -96,6 +99,7 @@ static void report(struct threads *threads, struct thread *thread, const struct 
 	struct thread_span span = span_of(found->kind, found->from_s, found->until_s);
 
 	span.waited_ms = found->waited_s * 1000;
+	span.slack_ms = found->slack_s * 1000;
 	span.tid = thread->tid;
 	span.is_main = threads->is_game && thread->tid == threads->pid;
 	if (found->source != NO_SOURCE)
@@ -179,6 +183,7 @@ static void list_threads(struct threads *threads, struct game_poll *poll)
 			release_thread(threads, &threads->items[i], poll);
 	}
 	threads->count = kept;
+	threads->reader_count = MIN(threads->reader_count, kept);
 }
 
 struct threads *threads_open(int pid, double started_s)
@@ -189,6 +194,7 @@ struct threads *threads_open(int pid, double started_s)
 	threads->task_dir = proc_task_dir(threads->arena, PROC_ROOT, pid);
 	threads->pid = pid;
 	threads->io_fd = -1;
+	threads->reader_count = 1;
 	threads->loading_until_s = started_s + LOADING_S;
 	list_thread(threads, pid);
 	return threads;
@@ -228,6 +234,8 @@ static void read_bytes(struct threads *threads, size_t index, struct game_poll *
 		thread->bytes = bytes;
 		threads->unplaced_bytes -= (int64_t)thread->change.read;
 	}
+	if (thread->change.read && index >= threads->reader_count)
+		threads->reader_count++;
 	if (thread->change.read && index > 1) {
 		struct thread reader = *thread;
 
@@ -249,7 +257,8 @@ static bool is_waiting(const struct thread *thread)
  * False if some bytes were not found. */
 static bool find_readers(struct threads *threads, bool has_written, struct game_poll *poll)
 {
-	for (size_t i = 0; i < threads->count; i++) {
+	for (size_t i = 0;
+	     i < (threads->unplaced_bytes > 0 ? threads->count : threads->reader_count); i++) {
 		if (is_waiting(&threads->items[i]) || (has_written && !i) ||
 		    (threads->unplaced_bytes > 0 && (!i || poll->budget > 0)))
 			read_bytes(threads, i, poll);
@@ -382,8 +391,8 @@ static bool poll_thread(struct threads *threads, struct thread *thread, double g
 	if (step.read_bytes > 0 || step.written_bytes > 0)
 		thread->is_writing = step.written_bytes > step.read_bytes;
 	step.is_writing = thread->is_writing;
-	if (poll->is_active || step.read_bytes > 0 || step.written_bytes > 0 ||
-	    step_is_blocked(&step))
+	if (is_waiting(thread) || game_bytes > HEAVY_GAME_BYTES || step.read_bytes > 0 ||
+	    step.written_bytes > 0 || step_is_blocked(&step))
 		step.state = read_state(threads, thread, &step);
 	thread->state = step.state;
 	if (step.read_bytes > 0 || step.state == THREAD_DRIVE || step.state == THREAD_MAYBE_DRIVE ||
@@ -444,7 +453,7 @@ bool threads_poll(struct threads *threads, bool is_game, struct game_poll *poll)
 		game_poll_add_gap(poll, SPAN_UNSEEN_READS, poll->from_s);
 
 	/* The first thread comes last, so that it knows whether others wait. */
-	for (size_t i = threads->count; i-- > 0;) {
+	for (size_t i = threads->reader_count; i-- > 0;) {
 		struct thread *thread = &threads->items[i];
 
 		if ((is_game && !i) || thread->change.read || is_waiting(thread))

@@ -23,6 +23,7 @@ class Case:
     has_frames: bool
     stream_iops: int
     read_us: int = 200
+    count: int = COUNT
     gaps_s: tuple = (0.5, 0.9)
     kinds: tuple = ("read", "fault", "loader", "cpu", "sleep")
     frame_reads: int = 0  # by the main thread, which the drive's freezes then hold up
@@ -37,6 +38,8 @@ CASES = {
     "waits-heavy": Case(False, 2000),
     "frames-quiet": Case(True, 0, gaps_s=(0.9, 1.3)),
     "waits-quiet": Case(False, 0, gaps_s=(0.9, 1.3)),
+    "frames-rare": Case(True, 0, gaps_s=(6, 6.2), count=COUNT // 5),
+    "waits-rare": Case(False, 0, gaps_s=(6, 6.2), count=COUNT // 5, kinds=("read", "fault")),
     "frames-slow": Case(True, 20, read_us=6000),
     "frames-hard": Case(True, 100, kinds=HARD_KINDS, frame_reads=1),
     "waits-hard": Case(False, 100, kinds=HARD_KINDS, frame_reads=1),
@@ -50,7 +53,7 @@ CASES = {
 def script(case):
     if not case.kinds:
         return [], COUNT // 2
-    kinds = list(case.kinds) * (COUNT // len(case.kinds))
+    kinds = list(case.kinds) * (case.count // len(case.kinds))
     random.shuffle(kinds)
     at_s, items = FIRST_S, []
     for kind in kinds:
