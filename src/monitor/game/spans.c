@@ -225,7 +225,7 @@ static bool report_wait(const struct span_finder *finder, const struct thread_st
 		.read_calls = wait->read_calls,
 		.source = most_likely_source(wait),
 	};
-	if (!span->read_bytes && wait->is_writing)
+	if (wait->is_writing && wait->onset.written_bytes + wait->written_bytes >= span->read_bytes)
 		span->kind = SPAN_WRITE;
 
 	double span_s = span->until_s - span->from_s;
@@ -241,7 +241,8 @@ static bool report_part(struct span_finder *finder, struct found_span *span)
 	bool is_found = report_wait(finder, NULL, span);
 	struct open_wait *wait = &finder->wait;
 
-	*wait = (struct open_wait){ .onset.read_bytes = span->read_bytes,
+	*wait = (struct open_wait){ .onset.read_bytes =
+					    span->kind == SPAN_WRITE ? 0 : span->read_bytes,
 				    .has_parts = true,
 				    .is_writing = wait->is_writing,
 				    .from_s = wait->until_s,
