@@ -103,7 +103,7 @@ Test(spans, a_wait_has_its_length_wherever_it_falls_between_polls)
 		wait_s = waits_s[i / 30 % COUNT_OF(waits_s)];
 		read_s = reads_s[i / 30 / COUNT_OF(waits_s)] ?: wait_s;
 		poll_model(reading_once, period_s);
-		cr_assert_eq(span_count, 1, "case %zu: %d", i, span_count);
+		cr_assert_eq(span_count, 1, "case %zu: %d spans", i, span_count);
 		cr_expect_eq(spans[0].kind, SPAN_READ);
 		cr_expect_eq(spans[0].source, 0);
 		cr_expect_float_eq(spans[0].until_s - spans[0].from_s, wait_s, 0.025,

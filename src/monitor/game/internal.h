@@ -26,6 +26,7 @@ struct frame_log_hints follower_stop(struct follower *follower);
 
 #define MAX_SOURCES 8
 #define NO_SOURCE (-1)
+#define MIN_BURST_REQUESTS 8
 
 enum thread_state {
 	THREAD_RUNNING, /* or waiting for a CPU */
@@ -51,11 +52,19 @@ struct thread_step {
 	int source;              /* the drives that most likely served it, or NO_SOURCE */
 	unsigned ruled_out;      /* a bit for each source that cannot have */
 	struct io_counts counts; /* their change in the step */
+	double proven_s;         /* of waiting, by those counts; set by span_find_wait() */
 };
 
 static inline bool step_is_blocked(const struct thread_step *step)
 {
 	return step->timeslices == 0 && step->run_s == 0;
+}
+
+/* It wrote and slept many times, as with an fsync after each write. */
+static inline bool step_may_be_saving(const struct thread_step *step)
+{
+	return step->timeslices >= MIN_BURST_REQUESTS &&
+	       step->written_bytes >= MIN_BURST_REQUESTS * 4096;
 }
 
 /* A span, before it is given names. */
@@ -72,11 +81,12 @@ struct open_wait {
 	bool has_parts;           /* an earlier part of it has been reported */
 	/* Between the first and the last poll that saw it. */
 	double from_s, until_s, waited_s;
-	double read_bytes, written_bytes;
+	double read_bytes, written_bytes, timeslices;
 	double working_s; /* the steps in which the thread ran at all */
 	bool starts_blocked, ends_blocked;
 	/* The evidence: time that the drive's counters prove, and polls that found it asleep. */
 	double proven_s;
+	double request_s; /* of its first request, if the drive had no other */
 	int hit_count;
 	double source_s[MAX_SOURCES], ruled_out_s[MAX_SOURCES];
 	double read_calls;
@@ -99,8 +109,7 @@ struct span_finder {
 };
 
 /* Each returns whether it has filled `span`. */
-bool span_find_wait(struct span_finder *finder, const struct thread_step *step,
-		    struct found_span *span);
+bool span_find_wait(struct span_finder *finder, struct thread_step *step, struct found_span *span);
 
 /* For the main thread, before span_find_wait(). A short hold counts only if `others_wait`. */
 bool span_find_hold(struct span_finder *finder, const struct thread_step *step, bool others_wait,

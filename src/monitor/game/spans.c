@@ -13,7 +13,6 @@
 #define MIN_WAITED_SHARE 0.25
 #define MIN_HOLD_S 0.035
 #define MAX_PART_S 1.0 /* so that a long span shows before it ends */
-#define MIN_BURST_READS 8
 #define BUSY_SHARE 0.85
 
 /* clang-format off */
@@ -68,15 +67,32 @@ static double asleep_s(const struct thread_step *step)
 
 /* The thread's share of the drive's read time, if it slept about once for each of its requests.
  * This is the least that it waited: others' larger requests make it too low. */
-static double proven_wait_s(const struct thread_step *step)
+static double burst_wait_s(const struct thread_step *step)
 {
 	const struct request_counts *read = &step->counts.read;
 	double share = read->bytes ? fmin(step->read_bytes / (double)read->bytes, 1) : 0;
 	double requests = share * (double)read->requests;
 
-	if (requests < MIN_BURST_READS || step->timeslices < requests / 2)
+	if (requests < MIN_BURST_REQUESTS || step->timeslices < requests / 2)
 		return 0;
 	return fmin(share * (double)read->time_ms / 1000, asleep_s(step));
+}
+
+/* The time of a few slow reads that were all the thread's own, if it woke that much less often. A
+ * thread that went on while they were in flight, as after readahead, did not wait for them. */
+static double slow_reads_s(const struct span_finder *finder, const struct thread_step *step)
+{
+	const struct request_counts *read = &step->counts.read;
+	double slow_s = fmin((double)read->time_ms / 1000, asleep_s(step));
+	/* The last poll may have come just as it asked. */
+	double earlier_bytes = finder->last.state == THREAD_RUNNING ? finder->last.read_bytes : 0;
+	double expected = finder->timeslices_per_s * (length_s(step) - slow_s);
+
+	if (read->requests >= MIN_BURST_REQUESTS ||
+	    step->read_bytes + earlier_bytes < 0.75 * (double)read->bytes ||
+	    step->timeslices > expected + 1.25 * (double)read->requests + 1)
+		return 0;
+	return slow_s >= MIN_WAIT_S / 2 ? slow_s : 0;
 }
 
 /* In a step that lies wholly within a wait. Its other sleeps, as on locks, must not count. */
@@ -103,15 +119,27 @@ static bool is_part_of_wait(const struct span_finder *finder, const struct threa
 	if (step->state != THREAD_RUNNING)
 		return step->state == THREAD_DRIVE;
 	if (!finder->is_waiting)
-		return proven_wait_s(step) > 0;
+		return step->proven_s > 0 || step_may_be_saving(step);
 	return step->read_bytes > 0 || step->written_bytes > 0 ||
 	       step->run_s < length_s(step) / 8; /* or preempted */
 }
 
+/* Where the thread's request was the only one in flight, the drive reports its exact time. */
+static bool ends_lone_request(const struct span_finder *finder, const struct thread_step *step)
+{
+	const struct thread_step *last = &finder->last;
+
+	return last->state == THREAD_DRIVE && last->counts.in_flight == 1 &&
+	       last->source == step->source && !finder->wait.has_parts && !finder->wait.working_s &&
+	       step->counts.read.requests < MIN_BURST_REQUESTS;
+}
+
 static void add_evidence(struct span_finder *finder, const struct thread_step *step)
 {
+	if (ends_lone_request(finder, step))
+		finder->wait.request_s = (double)step->counts.read.time_ms / 1000;
 	finder->wait.hit_count += step->state == THREAD_DRIVE;
-	finder->wait.proven_s += proven_wait_s(step);
+	finder->wait.proven_s += step->proven_s;
 	finder->wait.read_calls += step->read_calls;
 	finder->wait.is_writing |= step->is_writing;
 	/* A step at either end may be long, with little of the wait in it. */
@@ -137,26 +165,29 @@ static void extend_wait(struct span_finder *finder, const struct thread_step *st
 	struct open_wait *wait = &finder->wait;
 	bool is_blocked = step_is_blocked(step) && step->state == THREAD_DRIVE;
 
+	add_evidence(finder, step);
 	if (wait->from_s == wait->until_s)
 		wait->starts_blocked = is_blocked;
 	wait->ends_blocked = is_blocked;
 	wait->until_s = step->until_s;
 	wait->waited_s += inner_wait_s(step);
+	wait->timeslices += step->timeslices;
 	wait->read_bytes += step->read_bytes;
 	wait->written_bytes += step->written_bytes;
 	if (!is_blocked)
 		wait->working_s += length_s(step);
-	add_evidence(finder, step);
 }
 
 /* How much of a step at either end belongs to the wait. */
 static double edge_s(const struct open_wait *wait, const struct thread_step *step, bool is_blocked)
 {
-	double burst_s = proven_wait_s(step);
+	double burst_s = step->proven_s;
 
 	if (is_blocked)
-		return (burst_s + length_s(step)) / 2;
-	if (!wait->working_s || wait->waited_s < MIN_WAITED_SHARE * wait->working_s)
+		return burst_s +
+		       fmin(length_s(step) - burst_s, burst_s ? MIN_WAIT_S : INFINITY) / 2;
+	if ((burst_s > 0 && wait->timeslices < MIN_BURST_REQUESTS) || !wait->working_s ||
+	    wait->waited_s < MIN_WAITED_SHARE * wait->working_s)
 		return burst_s;
 
 	/* At the pace of the steps within the wait. */
@@ -166,19 +197,6 @@ static double edge_s(const struct open_wait *wait, const struct thread_step *ste
 	if (!inner_bytes)
 		return wait->is_writing ? length_s(step) / 2 : burst_s;
 	return fmin(fmax(bytes * wait->working_s / inner_bytes, burst_s), length_s(step));
-}
-
-/* Where the thread's request was the only one in flight, the drive reports its exact time. */
-static double lone_request_s(const struct span_finder *finder, const struct thread_step *end)
-{
-	const struct open_wait *wait = &finder->wait;
-	bool is_alone = finder->last.state == THREAD_DRIVE && finder->last.counts.in_flight == 1 &&
-			finder->last.source == end->source && end->source != NO_SOURCE;
-
-	return is_alone && !wait->has_parts && !wait->working_s &&
-			       end->counts.read.requests < MIN_BURST_READS
-		       ? (double)end->counts.read.time_ms / 1000
-		       : 0;
 }
 
 /* Of those that were ruled out the least, the one that was most often the likeliest. */
@@ -207,9 +225,9 @@ static bool report_wait(const struct span_finder *finder, const struct thread_st
 	double inner_s = wait->until_s - wait->from_s;
 	double before_s = wait->has_parts ? 0 : edge_s(wait, &wait->onset, wait->starts_blocked);
 	double after_s = end ? edge_s(wait, end, wait->ends_blocked) : 0;
-	double request_s = end ? lone_request_s(finder, end) : 0;
+	double request_s = end && !wait->read_bytes ? wait->request_s : 0;
 
-	if (request_s > fmax(inner_s, MIN_WAIT_S) && !proven_wait_s(&wait->onset)) {
+	if (request_s >= fmax(inner_s, MIN_WAIT_S) && !wait->onset.proven_s) {
 		after_s = fmin(length_s(end), request_s - inner_s) / 2;
 		before_s = fmin(request_s - inner_s - after_s, length_s(&wait->onset));
 	}
@@ -254,25 +272,10 @@ static bool report_part(struct span_finder *finder, struct found_span *span)
 	return is_found;
 }
 
-/* The time of a few slow reads that were all the thread's own, if it woke that much less often. A
- * thread that went on while they were in flight, as after readahead, did not wait for them. */
-static double slow_reads_s(const struct span_finder *finder, const struct thread_step *step)
-{
-	const struct request_counts *read = &step->counts.read;
-	double slow_s = fmin((double)read->time_ms / 1000, asleep_s(step));
-	double expected = finder->timeslices_per_s * (length_s(step) - slow_s);
-
-	if (read->requests >= MIN_BURST_READS || step->read_bytes < (double)read->bytes ||
-	    step->timeslices > expected + 1.25 * (double)read->requests + 1)
-		return 0;
-	return slow_s;
-}
-
 /* A wait that began and ended between two polls. */
-static bool report_burst(const struct span_finder *finder, const struct thread_step *step,
-			 struct found_span *span)
+static bool report_burst(const struct thread_step *step, struct found_span *span)
 {
-	double waited_s = fmax(proven_wait_s(step), slow_reads_s(finder, step));
+	double waited_s = step->proven_s;
 	double slack_s = (length_s(step) - waited_s) / 2;
 
 	*span = (struct found_span){
@@ -287,7 +290,7 @@ static bool find_wait(struct span_finder *finder, const struct thread_step *step
 {
 	if (!is_part_of_wait(finder, step)) {
 		if (!finder->is_waiting)
-			return report_burst(finder, step, span);
+			return report_burst(step, span);
 		finder->is_waiting = false;
 		add_evidence(finder, step);
 		return report_wait(finder, step, span);
@@ -305,9 +308,11 @@ static bool find_wait(struct span_finder *finder, const struct thread_step *step
 	       report_part(finder, span);
 }
 
-bool span_find_wait(struct span_finder *finder, const struct thread_step *step,
-		    struct found_span *span)
+bool span_find_wait(struct span_finder *finder, struct thread_step *step, struct found_span *span)
 {
+	step->proven_s =
+		fmax(burst_wait_s(step), finder->is_waiting ? 0 : slow_reads_s(finder, step));
+
 	bool is_found = find_wait(finder, step, span);
 
 	if (!is_found && !finder->is_waiting && !isnan(step->timeslices))

@@ -110,7 +110,7 @@ static void report(struct threads *threads, struct thread *thread, const struct 
 	span_list_add(poll->spans, &span);
 }
 
-static void add_step(struct threads *threads, struct thread *thread, const struct thread_step *step,
+static void add_step(struct threads *threads, struct thread *thread, struct thread_step *step,
 		     struct game_poll *poll)
 {
 	struct found_span found;
@@ -352,6 +352,12 @@ static void ask_for_next_poll(struct thread *thread, bool is_main, struct game_p
 				 finder->wait.until_s - finder->wait.from_s < FAST_POLL_S;
 }
 
+static bool has_just_read(const struct thread *thread)
+{
+	return thread->finder && thread->finder->last.state == THREAD_RUNNING &&
+	       thread->finder->last.read_bytes > 0;
+}
+
 static bool poll_thread(struct threads *threads, struct thread *thread, double game_bytes,
 			struct game_poll *poll)
 {
@@ -396,16 +402,17 @@ static bool poll_thread(struct threads *threads, struct thread *thread, double g
 		step.state = read_state(threads, thread, &step);
 	thread->state = step.state;
 	if (step.read_bytes > 0 || step.state == THREAD_DRIVE || step.state == THREAD_MAYBE_DRIVE ||
-	    is_waiting(thread))
+	    is_waiting(thread) || has_just_read(thread))
 		find_source(&step, game_bytes, poll);
 	resolve_state(thread, &step, poll);
 	poll->has_woken |= is_main && thread->finder && step_is_blocked(&thread->finder->last) &&
 			   !step_is_blocked(&step) && step.until_s - step.from_s > MIN_WAKE_STEP_S;
 	add_step(threads, thread, &step, poll);
-	/* Readahead breaks a wait into pieces, and io_uring may read in a worker of the kernel's.
+	/* Polls may miss a wait that comes in pieces, and io_uring may read in a worker of the
+	 * kernel's.
 	 */
-	if (is_main && !is_waiting(thread) &&
-	    (step.read_bytes >= HEAVY_READ_BYTES ||
+	if (is_main && (!is_waiting(thread) || !thread->finder->wait.hit_count) &&
+	    (step.read_bytes >= HEAVY_READ_BYTES || step_may_be_saving(&step) ||
 	     (thread->state == THREAD_MAYBE_DRIVE && game_bytes > 0 && !step.read_bytes &&
 	      !step_is_blocked(&step))))
 		game_poll_add_gap(poll, SPAN_UNSEEN_READS, step.from_s);

@@ -248,6 +248,17 @@ static bool update_process(struct game_process *process, struct game_poll *poll)
 	return true;
 }
 
+/* These run beside a game, and draw or wake as often. */
+static bool is_companion(const struct game_process *process)
+{
+	static const char *const names[] = {
+		"Xorg",  "Xvfb",           "Xwayland",      "gamescope*", "mangoapp", "wineserver*",
+		"steam", "steamwebhelper", "gameoverlayui", "fossilize*", NULL
+	};
+
+	return text_matches_any(process->stat.name, names);
+}
+
 /* A game draws, and its main thread wakes for every frame; among such, it uses the most CPU. Among
  * light ones it is the one that reads, or else the one that the other has started. */
 static bool is_more_like_a_game(const struct game_process *a, const struct game_process *b,
@@ -257,6 +268,8 @@ static bool is_more_like_a_game(const struct game_process *a, const struct game_
 	bool a_reads = now_s - a->read_s < READER_S && a->read_s - a->started_s > 1;
 	bool b_reads = now_s - b->read_s < READER_S && b->read_s - b->started_s > 1;
 
+	if (is_companion(a) != is_companion(b))
+		return is_companion(b);
 	if (a->has_gpu != b->has_gpu)
 		return a->has_gpu;
 	if (a_is_paced != b_is_paced)
