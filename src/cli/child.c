@@ -173,7 +173,7 @@ void child_survive_crashes(void)
 	static const int fatal[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT };
 
 	for (size_t i = 0; i < COUNT_OF(fatal); i++)
-		signal(fatal[i], on_crash);
+		sigaction(fatal[i], &(struct sigaction){ .sa_handler = on_crash }, NULL);
 	memory_set_exit_hook(stop_this_thread);
 }
 

@@ -30,7 +30,8 @@ def test_the_name_is_the_programs_and_no_argument_is_kept(tmp_path):
 
 
 def test_a_command_line_in_the_name_is_cut_off(tmp_path):
-    rename = "import time; open('/proc/self/comm', 'w').write('game --token=hunter2'); time.sleep(1.5)"
+    rename = ("import time; open('/proc/self/comm', 'w').write('game --token=hunter2');"
+              "time.sleep(1.5)")
     assert summary_of(recorded(tmp_path, sys.executable, "-c", rename))["game"]["name"] == "game"
 
 
@@ -90,7 +91,8 @@ started = time.time()
 time.sleep(1.5)
 name = open("/proc/self/comm").read().strip()
 for program, frame_ms in ((name, 120.0), ("another-game", 90.0)):
-    write_frame_log(sys.argv[2], started, [16.0] * 40 + [frame_ms] + [16.0] * 40, sys.argv[3], program)
+    write_frame_log(sys.argv[2], started, [16.0] * 40 + [frame_ms] + [16.0] * 40,
+                    sys.argv[3], program)
 time.sleep(0.3)
 """
 

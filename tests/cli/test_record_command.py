@@ -120,8 +120,8 @@ def test_a_launcher_that_leaves(words, waits, tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGSEGV, signal.SIGBUS])
 def test_it_gives_its_own_status_when_the_recording_crashes(tmp_path, number):
     file = tmp_path / "recording"
-    with subprocess.Popen([SSDTOP, "record", file, "--", "sh", "-c", "read line; exit 7"], text=True,
-                          stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen([SSDTOP, "record", file, "--", "sh", "-c", "read line; exit 7"],
+                          text=True, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         wait_until(lambda: samples_of(file))
         for thread in set(map(int, os.listdir(f"/proc/{process.pid}/task"))) - {process.pid}:
             ctypes.CDLL(None).tgkill(process.pid, thread, number)

@@ -42,7 +42,7 @@ struct thread_span {
 	char device[DEVICE_NAME_SIZE]; /* a drive or an array; empty: unknown */
 	bool is_main;                  /* the first thread of the game's own process */
 	bool is_loading;               /* that process had only just started */
-	bool is_streaming;             /* the thread had been waiting much of the time */
+	bool is_streaming;             /* the thread had been reading most of the time */
 	double started_s, duration_ms;
 	/* Of a wait, the part in which the thread slept. Of a hold, the part that polls proved. */
 	double waited_ms;

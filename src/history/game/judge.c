@@ -7,6 +7,7 @@
 
 /* Shares of the time by which the frame was late. */
 #define CAUSE_SHARE 0.4
+#define STREAMER_SHARE 0.75 /* its waits may overlap any frame by chance */
 #define DOUBT_SHARE 0.2
 #define MAX_UNCERTAINTY_S 0.05
 #define USUAL_HOLD_S 0.25
@@ -255,7 +256,9 @@ void judge_frame(struct arena *arena, const struct game_log *log, const struct s
 		stutter->evidence = arena_printf(arena, "%s, which is only a part of it",
 						 describe_wait(arena, found.main, found.main_s));
 	} else if (other && !is_busy_elsewhere &&
-		   (!other->is_streaming || starts_with(frame, other->started_s))) {
+		   (!other->is_streaming ||
+		    (starts_with(frame, other->started_s) &&
+		     waited_s(frame, other) >= STREAMER_SHARE * late_s(frame)))) {
 		blame_wait(arena, log, frame, other,
 			   arena_printf(arena, "%s, until the frame came",
 					describe_wait(arena, other, waited_s(frame, other))),
@@ -282,7 +285,8 @@ static bool judge_lock(struct arena *arena, const struct game_log *log,
 {
 	const struct thread_span *wait = gather(around).ends_with_it;
 
-	if (!wait || wait->is_streaming || wait->is_loading || lock->waited_ms < MIN_LOCK_MS ||
+	if (!wait || (wait->is_streaming && !starts_with(around, wait->started_s)) ||
+	    wait->is_loading || lock->waited_ms < MIN_LOCK_MS ||
 	    waited_s(around, wait) * 1000 < 0.6 * lock->waited_ms)
 		return false;
 	if (starts_with(around, wait->started_s) || wait->started_s > around->from_s)

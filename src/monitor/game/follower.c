@@ -333,7 +333,8 @@ struct follower *follower_start(int pid, bool has_orphans, const struct machine 
 	follower->clock_origin_s = clock_raw_s() - time_s;
 	follower->tree = (struct game_tree){ .root_pid = pid, .has_orphans = has_orphans };
 	follower->sources.arena = arena_new();
-	follower->published_s = follower->active_until_s = follower->drives_read_s = -INFINITY;
+	follower->published_s = follower->active_until_s = -INFINITY;
+	atomic_init(&follower->drives_read_s, -INFINITY);
 	follower->hints.started_unix_s = clock_unix_s() - time_s;
 	follower_set_machine(follower, machine);
 	follower->task = task_start(follow, follower);

@@ -227,7 +227,7 @@ static bool report_wait(const struct span_finder *finder, const struct thread_st
 	double after_s = end ? edge_s(wait, end, wait->ends_blocked) : 0;
 	double request_s = end && !wait->read_bytes ? wait->request_s : 0;
 
-	if (request_s >= fmax(inner_s, MIN_WAIT_S) && !wait->onset.proven_s) {
+	if (end && request_s >= fmax(inner_s, MIN_WAIT_S) && !wait->onset.proven_s) {
 		after_s = fmin(length_s(end), request_s - inner_s) / 2;
 		before_s = fmin(request_s - inner_s - after_s, length_s(&wait->onset));
 	}

@@ -13,10 +13,11 @@
 #define MAX_KEPT_THREADS 32 /* whose files stay open */
 #define MAX_SPANS 1024      /* between two samples */
 #define LATE_POLL_S 0.2
-#define LOADING_S 0.5      /* a wait that begins this early in a process's life is its loading */
-#define LOADING_GAP_S 0.25 /* and so is one this soon after such a wait */
-#define FAST_POLL_S 0.2    /* of a wait, after which its length need not be so exact */
-#define STREAMING_SHARE 0.25
+#define LOADING_S 0.5       /* a wait that begins this early in a process's life is its loading */
+#define LOADING_GAP_S 0.25  /* and so is one this soon after such a wait */
+#define FAST_POLL_S 0.2     /* of a wait, after which its length need not be so exact */
+#define STREAMING_SHARE 0.5 /* of the time, in which it reads between every two polls */
+#define RARE_WAITS_SHARE 0.125
 #define STREAMING_MEAN_S 2.0
 #define HEAVY_READ_BYTES (1 << 20)
 #define HEAVY_GAME_BYTES 65536
@@ -33,7 +34,10 @@ struct thread {
 	enum thread_state state; /* as read at the last poll */
 	bool was_reading;        /* when it last ran */
 	bool is_writing;
-	double waiting_share, share_at_onset; /* a moving mean; as its latest wait began */
+	/* Moving means, and their values as its latest wait began. */
+	struct shares {
+		double waiting, reading;
+	} shares, at_onset;
 	struct span_finder *finder;
 };
 
@@ -79,7 +83,7 @@ static void describe_wait(struct threads *threads, struct thread *thread,
 {
 	struct proc_stat stat;
 
-	span->is_streaming = thread->share_at_onset >= STREAMING_SHARE;
+	span->is_streaming = thread->at_onset.reading >= STREAMING_SHARE;
 	span->is_loading = found->from_s < threads->loading_until_s;
 	if (span->is_loading && span->is_main)
 		threads->loading_until_s =
@@ -342,12 +346,14 @@ static void ask_for_next_poll(struct thread *thread, bool is_main, struct game_p
 	double weight = fmin((poll->until_s - poll->from_s) / STREAMING_MEAN_S, 1);
 
 	if (!finder->is_waiting || finder->wait.has_parts)
-		thread->share_at_onset = thread->waiting_share;
-	thread->waiting_share += weight * (finder->is_waiting - thread->waiting_share);
+		thread->at_onset = thread->shares;
+	thread->shares.waiting += weight * (finder->is_waiting - thread->shares.waiting);
+	thread->shares.reading +=
+		weight * ((finder->is_waiting || thread->change.read) - thread->shares.reading);
 	if (!finder->is_waiting)
 		return;
 	poll->is_waiting = true;
-	poll->wants_fast_poll |= (is_main || thread->share_at_onset < STREAMING_SHARE / 2) &&
+	poll->wants_fast_poll |= (is_main || thread->at_onset.waiting < RARE_WAITS_SHARE) &&
 				 !finder->wait.has_parts &&
 				 finder->wait.until_s - finder->wait.from_s < FAST_POLL_S;
 }
@@ -382,8 +388,10 @@ static bool poll_thread(struct threads *threads, struct thread *thread, double g
 		step.queued_s = (double)(now->queued_ns - before.queued_ns) / 1e9;
 		step.timeslices = (double)(now->timeslices - before.timeslices);
 	} else if (thread->finder) {
-		thread->waiting_share *=
-			exp((thread->finder->last.until_s - step.from_s) / STREAMING_MEAN_S);
+		double decay = exp((thread->finder->last.until_s - step.from_s) / STREAMING_MEAN_S);
+
+		thread->shares.waiting *= decay;
+		thread->shares.reading *= decay;
 	}
 	/* After a late poll, only a thread that never ran is known to have waited all the time. */
 	if (step.until_s - step.from_s > LATE_POLL_S && !step_is_blocked(&step) &&
