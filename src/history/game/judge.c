@@ -75,7 +75,7 @@ static struct evidence gather(const struct stutter_case *frame)
 			found.is_usual[span->kind] |=
 				span->duration_ms / 1000 > late_s(frame) + USUAL_HOLD_S;
 		} else if (span->is_main) {
-			found.main_s += span_s;
+			found.main_s = fmin(found.main_s + span_s, frame->until_s - frame->from_s);
 			if (!found.main || span_s > waited_s(frame, found.main))
 				found.main = span;
 		} else {

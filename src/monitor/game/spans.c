@@ -11,7 +11,7 @@
 #define PAGE_BYTES 4096.0
 #define MIN_WAIT_S 0.02
 #define MIN_WAITED_SHARE 0.25
-#define MIN_HOLD_S 0.035
+#define MIN_HOLD_S 0.03
 #define MAX_PART_S 1.0 /* so that a long span shows before it ends */
 #define BUSY_SHARE 0.85
 

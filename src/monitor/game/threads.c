@@ -114,10 +114,19 @@ static void report(struct threads *threads, struct thread *thread, const struct 
 	span_list_add(poll->spans, &span);
 }
 
+static void count_faults(const struct threads *threads, struct thread *thread)
+{
+	struct proc_stat stat;
+
+	if (proc_read_stat(threads->task_dir, thread->tid, PROC_FILES_CLOSED, &stat) == 0)
+		thread->major_faults = stat.major_faults;
+}
+
 static void add_step(struct threads *threads, struct thread *thread, struct thread_step *step,
 		     struct game_poll *poll)
 {
 	struct found_span found;
+	bool was_waiting = thread->finder && thread->finder->is_waiting;
 
 	thread->finder = thread->finder ?: xcalloc(1, sizeof(*thread->finder));
 	if (threads->is_game && thread->tid == threads->pid &&
@@ -125,6 +134,9 @@ static void add_step(struct threads *threads, struct thread *thread, struct thre
 		report(threads, thread, &found, poll);
 	if (span_find_wait(thread->finder, step, &found))
 		report(threads, thread, &found, poll);
+	/* A fault counts once it has been served. */
+	if (!was_waiting && thread->finder->is_waiting)
+		count_faults(threads, thread);
 }
 
 /* Ends its open spans where it was last seen. */
@@ -431,15 +443,12 @@ static bool poll_thread(struct threads *threads, struct thread *thread, double g
 /* What the threads have read so far is not news. */
 static void read_baselines(struct threads *threads, struct game_poll *poll)
 {
-	struct proc_stat stat;
-
 	list_threads(threads, poll);
 	for (size_t i = 0; i < threads->count; i++)
 		read_bytes(threads, i, poll);
 	for (size_t i = 0; i < threads->count; i++)
 		threads->items[i].change = (struct io_bytes){ 0 };
-	if (proc_read_stat(threads->task_dir, threads->pid, PROC_FILES_CLOSED, &stat) == 0)
-		threads->items[0].major_faults = stat.major_faults;
+	count_faults(threads, &threads->items[0]);
 	threads->unplaced_bytes = 0;
 }
 
