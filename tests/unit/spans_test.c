@@ -59,6 +59,15 @@ static struct moment computing_once(double time_s)
 	return is_held ? (struct moment){ .state = THREAD_RUNNING } : frame_loop(time_s);
 }
 
+static struct moment reading_ahead(double time_s)
+{
+	struct moment now = frame_loop(time_s);
+
+	now.submits = fabs(time_s - wait_from_s) < TICK_S / 2;
+	now.completed_s = fabs(time_s - wait_from_s - wait_s) < TICK_S / 2 ? wait_s : 0;
+	return now;
+}
+
 static void poll_model(thread_model *model, double period_s)
 {
 	struct span_finder finder = { 0 };
@@ -74,6 +83,7 @@ static void poll_model(thread_model *model, double period_s)
 		step.run_s += now.state == THREAD_RUNNING ? TICK_S : 0;
 		step.timeslices += now.state == THREAD_RUNNING && before != THREAD_RUNNING;
 		step.read_bytes += now.submits ? 4096 : 0;
+		step.read_calls += now.completed_s > 0 && model != reading_ahead;
 		step.counts.read.requests += now.completed_s > 0;
 		drive_ms += now.completed_s * 1000;
 		before = now.state;
@@ -97,7 +107,7 @@ Test(spans, a_wait_has_its_length_wherever_it_falls_between_polls)
 	const double reads_s[] = { 0.0004, 0.002, 0.01, 0 }, waits_s[] = { 0.06, 0.1, 0.2 };
 
 	for (size_t i = 0; i < COUNT_OF(reads_s) * COUNT_OF(waits_s) * 30; i++) {
-		double period_s = (const double[]){ 0.033, 0.05, 0.125 }[i % 3];
+		double period_s = (const double[]){ 0.033, 0.05, 0.18 }[i % 3];
 
 		wait_from_s = 2 + round((double)(i / 3 % 10) * period_s / 10 / TICK_S) * TICK_S;
 		wait_s = waits_s[i / 30 % COUNT_OF(waits_s)];
@@ -126,20 +136,11 @@ Test(spans, a_short_read_in_every_frame_is_no_wait)
 	}
 }
 
-static struct moment reading_ahead(double time_s)
-{
-	struct moment now = frame_loop(time_s);
-
-	now.submits = fabs(time_s - wait_from_s) < TICK_S / 2;
-	now.completed_s = fabs(time_s - wait_from_s - wait_s) < TICK_S / 2 ? wait_s : 0;
-	return now;
-}
-
 Test(spans, a_slow_read_that_the_thread_does_not_wait_for_is_no_wait)
 {
-	wait_from_s = 3.02;
+	wait_from_s = 3.1;
 	wait_s = 0.08;
-	poll_model(reading_ahead, 0.125);
+	poll_model(reading_ahead, 0.18);
 	cr_expect_eq(span_count, 0);
 }
 

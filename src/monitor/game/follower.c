@@ -15,7 +15,7 @@
 /* A wake-up costs more than the reads that follow it. A wait of 50 ms cannot slip between two idle
  * polls, and the fast ones tell one long wait from a short one in each frame. When nobody has read
  * the game's drives for a while, their counters alone tell the length of the next wait. */
-#define QUIET_POLL_S 0.125
+#define QUIET_POLL_S 0.18
 #define IDLE_POLL_S 0.05
 #define ACTIVE_POLL_S 0.033
 #define WAITING_POLL_S 0.02

@@ -90,7 +90,8 @@ static double slow_reads_s(const struct span_finder *finder, const struct thread
 
 	if (read->requests >= MIN_BURST_REQUESTS ||
 	    step->read_bytes + earlier_bytes < 0.75 * (double)read->bytes ||
-	    step->timeslices > expected + 1.25 * (double)read->requests + 1)
+	    step->timeslices >
+		    expected + 1.25 * (double)read->requests + (step->read_calls ? 2 : 1))
 		return 0;
 	return slow_s >= MIN_WAIT_S / 2 ? slow_s : 0;
 }

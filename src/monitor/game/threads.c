@@ -12,7 +12,7 @@
 #define MAX_THREADS 2048
 #define MAX_KEPT_THREADS 32 /* whose files stay open */
 #define MAX_SPANS 1024      /* between two samples */
-#define LATE_POLL_S 0.2
+#define LATE_POLL_S 0.25
 #define LOADING_S 0.5       /* a wait that begins this early in a process's life is its loading */
 #define LOADING_GAP_S 0.25  /* and so is one this soon after such a wait */
 #define FAST_POLL_S 0.2     /* of a wait, after which its length need not be so exact */
@@ -21,6 +21,7 @@
 #define STREAMING_MEAN_S 2.0
 #define HEAVY_READ_BYTES (1 << 20)
 #define HEAVY_GAME_BYTES 65536
+#define SLOW_READS_MS 8
 #define MIN_WAKE_STEP_S 0.04
 #define MIN_WRITTEN_BYTES 16384 /* less is a log file */
 
@@ -320,14 +321,37 @@ static enum thread_state read_state(const struct threads *threads, struct thread
 	return stat.state == 'R' ? THREAD_RUNNING : THREAD_LOCK;
 }
 
+static void poll_sources_once(struct game_poll *poll)
+{
+	if (!poll->has_polled_sources)
+		sources_poll(poll->sources);
+	poll->has_polled_sources = true;
+}
+
+/* After a few reads, it cannot be waiting for drives that are all but idle. */
+static bool needs_state(const struct thread *thread, const struct thread_step *step,
+			double game_bytes, struct game_poll *poll)
+{
+	bool is_busy = false;
+
+	if (is_waiting(thread) || step_is_blocked(step) || step->written_bytes > 0 ||
+	    game_bytes > HEAVY_GAME_BYTES)
+		return true;
+	if (!step->read_bytes)
+		return false;
+	poll_sources_once(poll);
+	for (int i = 0; i < poll->sources->count; i++) {
+		const struct io_counts *change = &poll->sources->items[i].change;
+
+		is_busy |= change->in_flight || change->read.time_ms >= SLOW_READS_MS;
+	}
+	return is_busy;
+}
+
 static void find_source(struct thread_step *step, double game_bytes, struct game_poll *poll)
 {
-	struct sources *sources = poll->sources;
-
-	if (!poll->has_polled_sources)
-		sources_poll(sources);
-	poll->has_polled_sources = true;
-	sources_pick(sources, step, game_bytes);
+	poll_sources_once(poll);
+	sources_pick(poll->sources, step, game_bytes);
 	poll->has_unplaced_reads |=
 		step->source == NO_SOURCE && (step->read_bytes > 0 || step->state == THREAD_DRIVE);
 }
@@ -417,8 +441,7 @@ static bool poll_thread(struct threads *threads, struct thread *thread, double g
 	if (step.read_bytes > 0 || step.written_bytes > 0)
 		thread->is_writing = step.written_bytes > step.read_bytes;
 	step.is_writing = thread->is_writing;
-	if (is_waiting(thread) || game_bytes > HEAVY_GAME_BYTES || step.read_bytes > 0 ||
-	    step.written_bytes > 0 || step_is_blocked(&step))
+	if (needs_state(thread, &step, game_bytes, poll))
 		step.state = read_state(threads, thread, &step);
 	thread->state = step.state;
 	if (step.read_bytes > 0 || step.state == THREAD_DRIVE || step.state == THREAD_MAYBE_DRIVE ||
