@@ -7,7 +7,7 @@ import socket
 
 import pytest
 
-from support.program import run, run_json
+from support.program import ROOT, run, run_json
 from support.recordings import (default_folder, old_recordings, store_every_kind, stored_game,
                                 summary_of)
 
@@ -118,3 +118,15 @@ def test_a_name_stays_text():
     stored_game("a\x1b[2Jb", 1)
     for _ in "read", "cached":
         assert "a?[2Jb" in run("recordings").stdout
+
+
+def test_the_released_samples_give_the_same_verdict_with_and_without_the_cache():
+    samples, name = ROOT / "tests/samples", "2026-12-31_11-30-31.jsonl.gz"
+    default_folder().mkdir(parents=True, exist_ok=True)
+    file = shutil.copy(samples / "recording-1-game.jsonl.gz", default_folder() / name)
+    os.utime(file, ns=(0, 1798717215832446550))
+    shutil.copy(samples / "recordings-cache-1.json", cache())
+    shutil.copy(samples / "last-game-shown-1", cache().with_name("last-game-shown"))
+    (entry,) = listed()
+    assert entry["text"] == summary_of(file)["game"]["text"]
+    assert entry["stutters"] == {"drive": 9, "not_drive": 5, "unknown": 0}
