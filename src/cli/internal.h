@@ -175,3 +175,20 @@ int signals_open_termination_fd(void);
 
 /* Ignores SIGPIPE and SIGXFSZ, so that a write fails with an errno instead. */
 void signals_ignore_failed_writes(void);
+
+/* record_loop.c: records until told to stop. */
+
+struct record_job {
+	struct monitor_options monitor;
+	struct recorder_options recorder;
+	const char *iolog_path; /* or NULL */
+	struct status_paths status;
+	uint64_t limit_bytes;  /* a new limit for the default directory, or 0 */
+	int stop_fd;           /* readable when it is time to stop */
+	int game_pid, game_fd; /* 0 and -1, or the process to follow; with --pid, its pidfd */
+	/* NULL, or a command to release once sampling has begun. Then no failure ends the job. */
+	const struct child *child;
+};
+
+/* Prints its own errors, and returns an exit status. */
+int record_until_stopped(const struct record_job *job);

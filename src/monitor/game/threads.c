@@ -400,34 +400,60 @@ static bool has_just_read(const struct thread *thread)
 	       thread->finder->last.read_bytes > 0;
 }
 
+/* False if the thread has ended. */
+static bool measure_step(const struct threads *threads, struct thread *thread,
+			 struct game_poll *poll, struct thread_step *step)
+{
+	struct proc_schedule before = thread->schedule, *now = &thread->schedule;
+
+	poll->budget -= 2;
+	if (proc_poll_schedule(threads->task_dir, thread->tid, &thread->schedule_fd, now) < 0)
+		return false;
+	if (thread->change.read || thread->change.written)
+		thread->is_writing = thread->change.written > thread->change.read;
+	*step = (struct thread_step){ poll->from_s,
+				      poll->until_s,
+				      .timeslices = NAN,
+				      .read_bytes = (double)thread->change.read,
+				      .written_bytes = (double)thread->change.written,
+				      .read_calls = (double)thread->change.read_calls,
+				      .is_writing = thread->is_writing,
+				      .state = THREAD_UNREAD,
+				      .source = NO_SOURCE };
+	if (thread->finder && thread->finder->last.until_s == step->from_s) {
+		step->run_s = (double)(now->run_ns - before.run_ns) / 1e9;
+		step->queued_s = (double)(now->queued_ns - before.queued_ns) / 1e9;
+		step->timeslices = (double)(now->timeslices - before.timeslices);
+	} else if (thread->finder) {
+		double decay =
+			exp((thread->finder->last.until_s - step->from_s) / STREAMING_MEAN_S);
+
+		thread->shares.waiting *= decay;
+		thread->shares.reading *= decay;
+	}
+	return true;
+}
+
+/* Polls may miss a wait that comes in pieces, and io_uring may read in a kernel worker. */
+static bool may_hide_wait(const struct thread *thread, const struct thread_step *step,
+			  double game_bytes)
+{
+	if (is_waiting(thread) && thread->finder->wait.hit_count)
+		return false;
+	return step->read_bytes >= HEAVY_READ_BYTES || step_may_be_saving(step) ||
+	       (thread->state == THREAD_MAYBE_DRIVE && game_bytes > 0 && !step->read_bytes &&
+		!step_is_blocked(step));
+}
+
 static bool poll_thread(struct threads *threads, struct thread *thread, double game_bytes,
 			struct game_poll *poll)
 {
 	bool is_main = threads->is_game && thread->tid == threads->pid;
-	struct proc_schedule before = thread->schedule, *now = &thread->schedule;
-	struct thread_step step = { poll->from_s,
-				    poll->until_s,
-				    .timeslices = NAN,
-				    .read_bytes = (double)thread->change.read,
-				    .written_bytes = (double)thread->change.written,
-				    .read_calls = (double)thread->change.read_calls,
-				    .state = THREAD_UNREAD,
-				    .source = NO_SOURCE };
+	struct thread_step step;
 
-	poll->budget -= 2;
-	if (proc_poll_schedule(threads->task_dir, thread->tid, &thread->schedule_fd, now) < 0) {
+	if (!measure_step(threads, thread, poll, &step)) {
 		end_spans(threads, thread, poll);
 		return false;
-	}
-	if (thread->finder && thread->finder->last.until_s == step.from_s) {
-		step.run_s = (double)(now->run_ns - before.run_ns) / 1e9;
-		step.queued_s = (double)(now->queued_ns - before.queued_ns) / 1e9;
-		step.timeslices = (double)(now->timeslices - before.timeslices);
-	} else if (thread->finder) {
-		double decay = exp((thread->finder->last.until_s - step.from_s) / STREAMING_MEAN_S);
-
-		thread->shares.waiting *= decay;
-		thread->shares.reading *= decay;
 	}
 	/* After a late poll, only a thread that never ran is known to have waited all the time. */
 	if (step.until_s - step.from_s > LATE_POLL_S && !step_is_blocked(&step) &&
@@ -438,9 +464,6 @@ static bool poll_thread(struct threads *threads, struct thread *thread, double g
 		step.read_bytes = 0;
 		step.timeslices = NAN;
 	}
-	if (step.read_bytes > 0 || step.written_bytes > 0)
-		thread->is_writing = step.written_bytes > step.read_bytes;
-	step.is_writing = thread->is_writing;
 	if (needs_state(thread, &step, game_bytes, poll))
 		step.state = read_state(threads, thread, &step);
 	thread->state = step.state;
@@ -451,13 +474,7 @@ static bool poll_thread(struct threads *threads, struct thread *thread, double g
 	poll->has_woken |= is_main && thread->finder && step_is_blocked(&thread->finder->last) &&
 			   !step_is_blocked(&step) && step.until_s - step.from_s > MIN_WAKE_STEP_S;
 	add_step(threads, thread, &step, poll);
-	/* Polls may miss a wait that comes in pieces, and io_uring may read in a worker of the
-	 * kernel's.
-	 */
-	if (is_main && (!is_waiting(thread) || !thread->finder->wait.hit_count) &&
-	    (step.read_bytes >= HEAVY_READ_BYTES || step_may_be_saving(&step) ||
-	     (thread->state == THREAD_MAYBE_DRIVE && game_bytes > 0 && !step.read_bytes &&
-	      !step_is_blocked(&step))))
+	if (is_main && may_hide_wait(thread, &step, game_bytes))
 		game_poll_add_gap(poll, SPAN_UNSEEN_READS, step.from_s);
 	ask_for_next_poll(thread, is_main, poll);
 	return true;
