@@ -31,6 +31,7 @@ def test_a_freeze_and_a_slowdown_are_blamed_on_their_trim(model_ssd, read_and_wa
     assert (stall["device"], stall["cause"], spike["cause"]) == (ssd.name, "trim", "trim")
     assert stall["longest_pause_ms"] == pytest.approx(800, abs=250)
     assert stall["discarded_bytes"] >= 64 << 20 and spike["slowdown"] > 2.5
+    until_ended(watch, "trim")
     assert len(ended(watch, "trim")) == 1
 
 

@@ -69,6 +69,16 @@ static void add_discards(struct device_state *state, const struct sample *sample
 	event_context_add(&trim->context, state, sample);
 }
 
+/* The stalled requests may be more discards. Short freezes must not keep a TRIM open for ever. */
+static bool may_hold_discards(const struct pause_sample *pause)
+{
+	for (size_t i = 0; i < pause->group_count; i++) {
+		if (pause->groups[i].longest_s >= LONG_PAUSE_S)
+			return true;
+	}
+	return false;
+}
+
 void trim_update(struct device_state *state, const struct sample *sample, struct event_queue *queue)
 {
 	struct trim_state *trim = &state->trim;
@@ -76,9 +86,8 @@ void trim_update(struct device_state *state, const struct sample *sample, struct
 
 	if (bytes >= fmin(TRICKLE_BYTES_PER_S * sample->interval_s, TRIM_BURST_BYTES))
 		add_discards(state, sample, bytes);
-	else if (state->latest->pause.group_count > 0)
-		trim->last_active_s =
-			sample->time_s; /* the stalled requests may be more discards */
+	else if (may_hold_discards(&state->latest->pause))
+		trim->last_active_s = sample->time_s;
 	if (trim->episode.is_open)
 		report(state, queue, sample->time_s - trim->last_active_s >= END_AFTER_S);
 }
