@@ -381,6 +381,9 @@ struct copy_verdict copy_evaluate(const struct machine *machine, const struct co
 
 	enum copy_limit slower = slower_side(machine, window, route);
 
+	text_copy(verdict.source, sizeof(verdict.source), route.source.name ?: "");
+	text_copy(verdict.target, sizeof(verdict.target), route.destination.name ?: "");
+	verdict.bytes_per_s = route.destination.flow.bytes_per_s;
 	if (slower != LIMIT_UNKNOWN)
 		set_limit(&verdict, slower,
 			  slower == LIMIT_SOURCE ? route.source.name : route.destination.name);

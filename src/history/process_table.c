@@ -117,6 +117,9 @@ void process_table_add(struct process_table *table, const struct sample *sample)
 	table->unix_time_s = sample->unix_time_s;
 	table->step_s += sample->interval_s;
 	table->others_hidden = sample->processes.others_hidden;
+	for (size_t i = 0; i < MAX_TRANSFERS; i++)
+		table->transfers[i] = i < sample->transfers.count ? sample->transfers.items[i]
+								  : (struct transfer){ 0 };
 	for (size_t i = 0; i < sample->processes.count; i++)
 		add_process(table, &sample->processes.items[i], sample->interval_s);
 	for (size_t i = 0; i < table->count; i++) {
@@ -131,6 +134,15 @@ void process_table_add(struct process_table *table, const struct sample *sample)
 	}
 	if (table->step_s >= STEP_S)
 		table->step_s = 0;
+}
+
+const struct transfer *process_table_transfer(const struct process_table *table, int pid)
+{
+	for (size_t i = 0; pid && i < MAX_TRANSFERS; i++) {
+		if (table->transfers[i].pid == pid)
+			return &table->transfers[i];
+	}
+	return NULL;
 }
 
 struct process_table process_table_copy(const struct process_table *table)

@@ -12,7 +12,6 @@
 #define HEIGHT_FOR_TALLER 36
 #define FRESH_HITCH_S 30
 #define WIDTH_FOR_LONG_TEXT 110
-#define SOME_BYTES 1e6
 #define NOTABLE_BYTES 100e6
 #define HIGH_PRESSURE_PERCENT 30
 
@@ -25,44 +24,12 @@ int usage_panel_height(int spare_height, const struct app *app)
 	return spare_height < HEIGHT_FOR_TALLER ? MIN_PANEL_HEIGHT : MAX_PANEL_HEIGHT;
 }
 
-/* Rounded up to the precision of the estimate. */
-static struct short_text rough_duration(double seconds)
-{
-	double step_s = seconds < 20 ? 1 : seconds < 90 ? 5 : 60;
-
-	return format_duration(ceil(seconds / step_s) * step_s);
-}
-
-static void format_copy(char *text, size_t size, const struct copy_verdict *copy, bool is_long)
-{
-	static const char *const limits[][2] = {
-		[LIMIT_SOURCE] = { "the source, ", "" },
-		[LIMIT_DESTINATION] = { "the destination, ", "" },
-		[LIMIT_LINK] = { "the link of ", "" },
-		[LIMIT_CACHE] = { "", "'s full cache" },
-		[LIMIT_HEAT] = { "heat in ", "" },
-	};
-
-	if (copy->unwritten_bytes >= SOME_BYTES)
-		text_append(text, size, "%s %sin RAM", format_capacity(copy->unwritten_bytes).text,
-			    is_long || !copy->limit ? "still unwritten " : "");
-	else if (!isnan(copy->unwritten_bytes))
-		text_append(text, size, "Nothing is left unwritten in RAM");
-	if (*text && copy->left_s > 0)
-		text_append(text, size, is_long ? ", on the drive in about %s" : ", ~%s to write",
-			    rough_duration(copy->left_s).text);
-	if (copy->limit)
-		text_append(text, size, "%sLikely limit: %s%s%s", *text ? ". " : "",
-			    limits[copy->limit][0], copy->device, limits[copy->limit][1]);
-}
-
 /* `line` may be a border. Returns whether a copy was described. */
 static bool draw_copy(struct canvas *canvas, struct rect *line, const struct copy_verdict *copy)
 {
-	char text[192] = "", pressure[32] = "";
+	char text[COPY_TEXT_SIZE], pressure[32] = "";
 
-	if (copy->is_copying)
-		format_copy(text, sizeof(text), copy, line->width >= WIDTH_FOR_LONG_TEXT);
+	copy_describe(text, copy, line->width < WIDTH_FOR_LONG_TEXT);
 	if (*text)
 		box_title(canvas, line, STYLE_TEXT, text);
 	if (!isnan(copy->waiting_percent)) {

@@ -24,6 +24,7 @@ struct process_entry {
 struct process_table {
 	struct process_entry *entries;
 	size_t count;
+	struct transfer transfers[MAX_TRANSFERS]; /* the latest; pid 0: none */
 	double time_s, unix_time_s, step_s;
 	bool others_hidden;
 };
@@ -31,5 +32,8 @@ struct process_table {
 void process_table_add(struct process_table *table, const struct sample *sample);
 struct process_table process_table_copy(const struct process_table *table);
 void process_table_release(struct process_table *table);
+
+/* NULL unless it is among the busiest, and its descriptors could be read. */
+const struct transfer *process_table_transfer(const struct process_table *table, int pid);
 
 bool process_is_same(const struct process_sample *a, const struct process_sample *b);

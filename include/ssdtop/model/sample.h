@@ -5,6 +5,7 @@
 #include "ssdtop/model/game.h"
 #include "ssdtop/model/latency_buckets.h"
 #include "ssdtop/model/smart.h"
+#include "ssdtop/model/transfer.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -190,6 +191,7 @@ struct sample {
 	struct tracing_sample tracing;
 	struct probe_sample probe;
 	struct process_list processes;
+	struct transfer_list transfers;
 	struct game_sample game;
 	struct event_list ended, ongoing; /* each event appears in `ended` exactly once */
 };
