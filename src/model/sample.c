@@ -56,6 +56,7 @@ struct device_sample device_sample_unknown(const char *name, enum counter_state 
 			     .age_s = NAN,
 			     .status = HEALTH_UNSUPPORTED },
 		.smart = { .age_s = NAN, .status = HEALTH_UNSUPPORTED },
+		.space = { NAN, NAN, NAN },
 	};
 
 	text_copy(device.name, sizeof(device.name), name);

@@ -78,6 +78,7 @@ static void restore_readings(struct device_sample *device, struct known_device *
 			known->smart_values = *device->smart.latest;
 		known->has_smart_values = device->smart.latest;
 	}
+	device->space = (struct space_sample){ NAN, NAN, NAN };
 	device->thermal = known->thermal;
 	device->thermal.age_s += time_s;
 	device->smart = known->smart;

@@ -111,6 +111,14 @@ struct smart_sample {
 	enum health_status status;
 };
 
+/* The writable filesystems on a drive or an array, as df counts them. NAN where unknown. */
+struct space_sample {
+	double used_bytes, total_bytes; /* the total leaves out what is reserved for root */
+	double fullest_percent;         /* of any one filesystem */
+};
+
+#define SPACE_FULL_PERCENT 90
+
 /* Of the whole machine. NAN where unknown. */
 struct system_sample {
 	double dirty_bytes, writeback_bytes;              /* page cache: dirty, and being written */
@@ -172,6 +180,7 @@ struct device_sample {
 	const double *peaks;      /* max of each value, if merged from several samples; else NULL */
 	struct thermal_sample thermal;
 	struct smart_sample smart;
+	struct space_sample space;
 	const struct traced_requests *traced; /* completed in the interval; NULL: not traced */
 };
 
