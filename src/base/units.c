@@ -111,6 +111,13 @@ struct short_text format_duration(double seconds)
 	return out;
 }
 
+struct short_text format_time_left(double seconds)
+{
+	double step_s = seconds < 20 ? 1 : seconds < 90 ? 5 : 60;
+
+	return format_duration(ceil(seconds / step_s) * step_s);
+}
+
 struct short_text format_clock(double unix_time_s)
 {
 	time_t whole = unix_time_s > 0 && unix_time_s < 1e12 ? (time_t)unix_time_s : 0;

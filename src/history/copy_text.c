@@ -8,14 +8,6 @@
 
 #define SOME_BYTES 1e6
 
-/* Rounded up to the precision of the estimate. */
-static struct short_text rough_duration(double seconds)
-{
-	double step_s = seconds < 20 ? 1 : seconds < 90 ? 5 : 60;
-
-	return format_duration(ceil(seconds / step_s) * step_s);
-}
-
 void copy_describe(char text[COPY_TEXT_SIZE], const struct copy_verdict *copy, bool is_brief)
 {
 	static const char *const limits[][2] = {
@@ -38,7 +30,7 @@ void copy_describe(char text[COPY_TEXT_SIZE], const struct copy_verdict *copy, b
 		text_append(text, size, "Nothing is left unwritten in RAM");
 	if (*text && copy->left_s > 0)
 		text_append(text, size, is_long ? ", on the drive in about %s" : ", ~%s to write",
-			    rough_duration(copy->left_s).text);
+			    format_time_left(copy->left_s).text);
 	if (copy->limit)
 		text_append(text, size, "%sLikely limit: %s%s%s", *text ? ". " : "",
 			    limits[copy->limit][0], copy->device, limits[copy->limit][1]);

@@ -75,6 +75,9 @@ Test(units, figures_have_three_digits)
 	EXPECT_FIGURE(format_duration(0.25), "250 ms");
 	EXPECT_FIGURE(format_duration(150), "2 min 30 s");
 	EXPECT_FIGURE(format_duration(3600), "1 h");
+	EXPECT_FIGURE(format_time_left(0.2), "1 s");
+	EXPECT_FIGURE(format_time_left(41), "45 s");
+	EXPECT_FIGURE(format_time_left(95), "2 min");
 	units_set_binary_rates(true);
 	EXPECT_FIGURE(format_rate(100.0 * MIB), "100 MiB/s");
 }

@@ -36,3 +36,6 @@ struct short_text format_clock(double unix_time_s);   /* local: "21:14:03" */
 struct short_text format_date(double unix_time_s);    /* local: "2026-03-01 21:14" */
 struct short_text format_celsius(double celsius);     /* "48 °C" */
 struct short_text format_bit_rate(double bits_per_s); /* "6 Gb/s", "480 Mb/s" */
+
+/* A duration that is an estimate, rounded up to its precision: "7 s", "45 s", "2 min". */
+struct short_text format_time_left(double seconds);
