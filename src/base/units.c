@@ -58,6 +58,18 @@ struct short_text format_rate(double bytes_per_s)
 	return scaled(round(bytes_per_s), 1000, UNITS(" B/s", " kB/s", " MB/s", " GB/s", " TB/s"));
 }
 
+struct short_text format_short_rate(double bytes_per_s)
+{
+	struct short_text out = format_rate(bytes_per_s);
+	char *blank = strchr(out.text, ' ');
+
+	if (blank) {
+		blank[0] = blank[1];
+		blank[1] = '\0';
+	}
+	return out;
+}
+
 struct short_text format_capacity(double bytes)
 {
 	return scaled(bytes, 1000, UNITS(" B", " kB", " MB", " GB", " TB", " PB", " EB"));

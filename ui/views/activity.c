@@ -12,18 +12,6 @@
 #define FULL_SHARE 0.8         /* packet headers take the rest of the line rate */
 
 /* "2.94 GB/s" becomes "2.94G". */
-static struct short_text short_rate(double bytes_per_s)
-{
-	struct short_text text = format_rate(bytes_per_s);
-	char *blank = strchr(text.text, ' ');
-
-	if (blank) {
-		blank[0] = blank[1];
-		blank[1] = '\0';
-	}
-	return text;
-}
-
 static void draw_value(struct canvas *canvas, const struct column *column, int y, double value,
 		       struct short_text (*format)(double), enum style style)
 {
@@ -46,8 +34,9 @@ static double mean_latency_us(const float *mean)
 static void draw_values(struct canvas *canvas, const struct column *columns, int y,
 			const struct outline_row *row, const float *mean)
 {
-	struct short_text (*rate)(double) =
-		columns[TREE_COLUMN_READ].width >= FULL_RATE_WIDTH ? format_rate : short_rate;
+	struct short_text (*rate)(double) = columns[TREE_COLUMN_READ].width >= FULL_RATE_WIDTH
+						    ? format_rate
+						    : format_short_rate;
 
 	draw_value(canvas, &columns[TREE_COLUMN_READ], y, mean[METRIC_READ_BYTES_PER_S], rate,
 		   STYLE_READ);

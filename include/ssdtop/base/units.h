@@ -39,3 +39,5 @@ struct short_text format_bit_rate(double bits_per_s); /* "6 Gb/s", "480 Mb/s" */
 
 /* A duration that is an estimate, rounded up to its precision: "7 s", "45 s", "2 min". */
 struct short_text format_time_left(double seconds);
+
+struct short_text format_short_rate(double bytes_per_s); /* for narrow columns: "2.94G" */
