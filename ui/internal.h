@@ -447,6 +447,7 @@ enum pop_up {
 	POP_UP_RESULT,
 	POP_UP_RECORDINGS
 };
+enum panel_id { PANEL_DRIVES, PANEL_GRAPHS, PANEL_PROCESSES, PANEL_COUNT }; /* of the Overview */
 enum graph_id { GRAPH_THROUGHPUT, GRAPH_LATENCY, GRAPH_IOPS, GRAPH_QUEUE, GRAPH_COUNT };
 
 struct app {
@@ -476,6 +477,7 @@ struct app {
 	bool from_file; /* another machine's tree: nothing to sample, test or label */
 
 	enum view_id view;
+	unsigned hidden_panels;        /* bit N is panel_id N; never all of them */
 	struct list rows;              /* of the outline */
 	struct list lists[VIEW_COUNT]; /* of the views that list something else */
 	uint64_t visited_event_id;

@@ -16,6 +16,10 @@ static const struct color_choice choices[STYLE_COUNT] = {
 	[STYLE_STRONG] = { DEFAULT, DEFAULT, A_BOLD, A_BOLD, 0 },
 	[STYLE_DIM] = { 244, DEFAULT, A_NORMAL, A_NORMAL, 0 },
 	[STYLE_BORDER] = { 60, COLOR_BLUE, A_NORMAL, A_NORMAL, 0 },
+	[STYLE_BORDER_DRIVES] = { 65, COLOR_GREEN, A_NORMAL, A_NORMAL, 0 },
+	[STYLE_BORDER_THROUGHPUT] = { 67, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	[STYLE_BORDER_LATENCY] = { 97, COLOR_MAGENTA, A_NORMAL, A_NORMAL, 0 },
+	[STYLE_BORDER_PROCESSES] = { 137, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
 	[STYLE_KEY] = { 32, COLOR_CYAN, A_BOLD, A_BOLD, 0 },
 	[STYLE_BADGE] = { 231, DEFAULT, A_BOLD, A_REVERSE | A_BOLD, 25 },
 	[STYLE_SELECTED] = { 231, DEFAULT, A_BOLD, A_REVERSE, 24 },
@@ -46,10 +50,60 @@ static const struct color_choice choices[STYLE_COUNT] = {
 	{ 37, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
 	{ 178, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
 	{ 208, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
+	[STYLE_LOAD_METER] = { 35, COLOR_GREEN, A_NORMAL, A_NORMAL, 0 },
+	{ 71, COLOR_GREEN, A_NORMAL, A_NORMAL, 0 },
+	{ 70, COLOR_GREEN, A_NORMAL, A_NORMAL, 0 },
+	{ 106, COLOR_GREEN, A_NORMAL, A_NORMAL, 0 },
+	{ 142, COLOR_GREEN, A_NORMAL, A_NORMAL, 0 },
+	{ 178, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
+	{ 208, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
+	{ 196, COLOR_RED, A_NORMAL, A_NORMAL, 0 },
+	[STYLE_BUSY_METER] = { 36, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	{ 37, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	{ 38, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	{ 39, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	{ 33, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	{ 69, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	{ 105, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	{ 135, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	[STYLE_READ_METER] = { 25, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	{ 26, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	{ 26, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	{ 32, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	{ 33, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	{ 33, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	{ 39, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	{ 39, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
+	[STYLE_WRITE_METER] = { 130, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
+	{ 130, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
+	{ 166, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
+	{ 166, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
+	{ 202, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
+	{ 208, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
+	{ 208, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
+	{ 214, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
 };
+
+/* Styles of one colour share a pair, as a terminal with 8 colours has only 64. Returns 0 if none
+ * is left. */
+static short pair_of(short foreground, short background, short *pair_count)
+{
+	for (short pair = 1; pair <= *pair_count; pair++) {
+		short pair_foreground, pair_background;
+
+		if (pair_content(pair, &pair_foreground, &pair_background) == OK &&
+		    pair_foreground == foreground && pair_background == background)
+			return pair;
+	}
+	if (init_pair((short)(*pair_count + 1), foreground, background) != OK)
+		return 0;
+	return ++*pair_count;
+}
 
 void theme_start(bool color, struct term_attr attrs[STYLE_COUNT])
 {
+	short pair_count = 0;
+
 	color = color && has_colors() && start_color() == OK && use_default_colors() == OK;
 
 	/* Direct-colour terminals report millions of colours, and read these indexes as RGB. */
@@ -57,13 +111,13 @@ void theme_start(bool color, struct term_attr attrs[STYLE_COUNT])
 
 	for (int style = 0; style < STYLE_COUNT; style++) {
 		const struct color_choice *choice = &choices[style];
-		short pair = (short)(style + 1), background = choice->background_256;
+		short pair = 0, background = choice->background_256;
 
-		if (color && (has_256_colors || !background) &&
-		    init_pair(pair, has_256_colors ? choice->color_256 : choice->color_8,
-			      background ? background : DEFAULT) == OK)
-			attrs[style] = (struct term_attr){ choice->attributes, pair };
-		else
-			attrs[style] = (struct term_attr){ choice->mono_attributes, 0 };
+		if (color && (has_256_colors || !background))
+			pair = pair_of(has_256_colors ? choice->color_256 : choice->color_8,
+				       background ? background : DEFAULT, &pair_count);
+		attrs[style] =
+			(struct term_attr){ pair ? choice->attributes : choice->mono_attributes,
+					    pair };
 	}
 }

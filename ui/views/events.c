@@ -65,7 +65,7 @@ static void draw_row(struct canvas *canvas, const struct column *columns, int y,
 static void draw_details(struct canvas *canvas, struct rect area, struct arena *arena,
 			 const struct event *event)
 {
-	struct box box = box_draw(canvas, area, STYLE_BORDER);
+	struct box box = box_draw(canvas, area, STYLE_BORDER_LATENCY);
 	struct detail_list sheet = { 0 };
 
 	box_title(canvas, &box.top, STYLE_STRONG,
@@ -116,7 +116,7 @@ void events_draw(struct canvas *canvas, struct rect area, struct app *app)
 							     : 0);
 	struct rect details = rect_take_bottom(
 		&area, selected && area.height >= HEIGHT_FOR_DETAILS ? DETAILS_HEIGHT : 0);
-	struct box box = box_draw(canvas, area, STYLE_BORDER);
+	struct box box = box_draw(canvas, area, STYLE_BORDER_LATENCY);
 	struct arena *arena = arena_new();
 	const char *totals =
 		app->from_file

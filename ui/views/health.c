@@ -206,7 +206,7 @@ static void draw_row(struct canvas *canvas, const struct column *columns, int y,
 static void draw_table(struct canvas *canvas, struct rect area, struct app *app)
 {
 	struct list *list = &app->lists[VIEW_HEALTH];
-	struct box box = box_draw(canvas, area, STYLE_BORDER);
+	struct box box = box_draw(canvas, area, STYLE_BORDER_DRIVES);
 	struct column columns[COLUMN_COUNT];
 
 	box_title(canvas, &box.top, STYLE_STRONG, "Health");
@@ -225,7 +225,7 @@ static void draw_table(struct canvas *canvas, struct rect area, struct app *app)
 
 static void draw_smart(struct canvas *canvas, struct rect area, struct smart_sample smart)
 {
-	struct box box = box_draw(canvas, area, STYLE_BORDER);
+	struct box box = box_draw(canvas, area, STYLE_BORDER_DRIVES);
 
 	box_title(canvas, &box.top, STYLE_STRONG, "SMART");
 	if (!smart.latest) {
@@ -258,7 +258,7 @@ void health_draw(struct canvas *canvas, struct rect area, struct app *app)
 
 	list->length = app->from_file ? 0 : (int)app->machine->drive_count;
 	if (!list->length) {
-		struct box box = box_draw(canvas, area, STYLE_BORDER);
+		struct box box = box_draw(canvas, area, STYLE_BORDER_DRIVES);
 
 		box_title(canvas, &box.top, STYLE_STRONG, "Health");
 		canvas_paragraph(canvas, box.inside, 0, STYLE_TEXT,

@@ -15,7 +15,7 @@ static void draw_details(struct canvas *canvas, struct rect area, const struct a
 {
 	const struct outline_row *row = app_selection(app);
 	struct arena *arena = arena_new();
-	struct box box = box_draw(canvas, area, STYLE_BORDER);
+	struct box box = box_draw(canvas, area, STYLE_BORDER_DRIVES);
 
 	box_title(canvas, &box.top, STYLE_STRONG, row_short_name(row));
 	if (sheet_draw(canvas, box.inside, outline_details(arena, app->machine, row), 0) >

@@ -129,7 +129,7 @@ void path_panel_draw(struct canvas *canvas, struct rect area, const struct app *
 	const struct outline_row *row = app_selection(app);
 	struct arena *arena = arena_new();
 	struct hop_list path = path_of(arena, app);
-	struct box box = box_draw(canvas, area, STYLE_BORDER);
+	struct box box = box_draw(canvas, area, STYLE_BORDER_THROUGHPUT);
 	struct column columns[COLUMN_COUNT] = {
 		[COLUMN_HOP] = { "", 0, 28, 0, 5, false, 0, 0 },
 		[COLUMN_LINK] = { "", 1, 8, 8, 1, false, 0, 0 },

@@ -63,7 +63,7 @@ static void draw_verdict(struct canvas *canvas, struct rect *area, struct arena 
 	if (area->height < height + MIN_LIST_HEIGHT)
 		return;
 
-	struct box box = box_draw(canvas, rect_take_bottom(area, height), STYLE_BORDER);
+	struct box box = box_draw(canvas, rect_take_bottom(area, height), STYLE_BORDER_PROCESSES);
 
 	box_title(canvas, &box.top, STYLE_DIM, entry->name);
 	canvas_paragraph(canvas, box.inside, 0, STYLE_TEXT, text);
@@ -104,7 +104,7 @@ void recording_list_draw(struct canvas *canvas, struct rect area, struct app *ap
 	if (selected)
 		draw_verdict(canvas, &area, arena, selected);
 
-	struct box box = box_draw(canvas, area, STYLE_BORDER);
+	struct box box = box_draw(canvas, area, STYLE_BORDER_PROCESSES);
 	int note_rows = min_int(sheet_draw(NULL, box.inside, notes, 0), box.inside.height - 1);
 
 	box_title(canvas, &box.top, STYLE_STRONG, "Recordings");

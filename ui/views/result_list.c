@@ -116,7 +116,7 @@ void result_list_draw(struct canvas *canvas, struct rect area, struct app *app)
 	struct arena *arena = arena_new();
 	struct entry_list entries = selected_entries(arena, app);
 	struct detail_list notes = list_notes(arena, browser, entries.count);
-	struct box box = box_draw(canvas, area, STYLE_BORDER);
+	struct box box = box_draw(canvas, area, STYLE_BORDER_PROCESSES);
 	int note_rows = sheet_draw(NULL, box.inside, notes, 0);
 	struct column columns[COLUMN_COUNT];
 

@@ -17,7 +17,7 @@ static void draw_progress(struct canvas *canvas, struct rect line, const struct 
 
 	canvas_text(canvas, &activity, STYLE_WARNING,
 		    shown->stopping ? "stopping…" : progress->activity);
-	meter_draw(canvas, line, progress->fraction, STYLE_GOOD);
+	meter_draw(canvas, line, progress->fraction, STYLE_BUSY_METER);
 	canvas_printf(canvas, &percent, STYLE_STRONG, "%4.0f %%", progress->fraction * 100);
 }
 
@@ -163,7 +163,7 @@ void result_panel_draw(struct canvas *canvas, struct rect area, const struct sho
 	struct document *document = build_document(shown, MEDIUM_PANEL);
 	const struct doc_section *section = document->sections[0];
 	const struct doc_block *steps = find_block(section, BLOCK_TABLE, 0);
-	struct box box = box_draw(canvas, area, STYLE_BORDER);
+	struct box box = box_draw(canvas, area, STYLE_BORDER_THROUGHPUT);
 
 	draw_borders(canvas, &box, shown);
 	if (shown->is_running)
@@ -181,7 +181,7 @@ void comparison_panel_draw(struct canvas *canvas, struct rect area,
 			   const struct comparison *comparison, int *scroll)
 {
 	struct document *document = document_new(MEDIUM_PANEL, NULL);
-	struct box box = box_draw(canvas, area, STYLE_BORDER);
+	struct box box = box_draw(canvas, area, STYLE_BORDER_THROUGHPUT);
 
 	document_add_comparison(document, comparison, false);
 

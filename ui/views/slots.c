@@ -106,7 +106,7 @@ void slots_draw(struct canvas *canvas, struct rect area, struct app *app)
 		path_panel_draw(canvas, rect_take_bottom(&area, area.height - list_height), app);
 	}
 
-	struct box box = box_draw(canvas, area, STYLE_BORDER);
+	struct box box = box_draw(canvas, area, STYLE_BORDER_DRIVES);
 
 	box_title(canvas, &box.top, STYLE_STRONG, "Slots");
 	if (*footnote_of(app))

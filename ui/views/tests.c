@@ -56,7 +56,7 @@ static void draw_title(struct canvas *canvas, struct rect border, const struct a
 
 static void test_menu_panel_draw(struct canvas *canvas, struct rect area, const struct app *app)
 {
-	struct box box = box_draw(canvas, area, STYLE_BORDER);
+	struct box box = box_draw(canvas, area, STYLE_BORDER_DRIVES);
 	int length = test_menu_length(), chosen = app->menu.profile_index;
 
 	if (!app->monitor) {

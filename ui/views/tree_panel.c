@@ -124,7 +124,7 @@ int tree_panel_height(const struct app *app)
 
 void tree_panel_draw(struct canvas *canvas, struct rect area, struct app *app)
 {
-	struct box box = box_draw(canvas, area, STYLE_BORDER);
+	struct box box = box_draw(canvas, area, STYLE_BORDER_DRIVES);
 	struct column columns[TREE_COLUMN_COUNT];
 
 	box_title(canvas, &box.top, STYLE_STRONG, "Drives");

@@ -65,10 +65,22 @@ void box_scrollbar(struct canvas *canvas, const struct box *box, int first, int 
 		    L'█', STYLE_BORDER);
 }
 
+enum style meter_style_at(enum style style, double fraction)
+{
+	if (style < STYLE_LOAD_METER)
+		return style;
+	return style + (int)fmin(fmax(fraction, 0) * METER_STEPS, METER_STEPS - 1);
+}
+
 void meter_draw(struct canvas *canvas, struct rect line, double fraction, enum style style)
 {
 	int filled = fraction > 0 ? max_int(1, (int)lround(fmin(fraction, 1) * line.width)) : 0;
 
-	canvas_fill(canvas, rect_take_left(&line, filled), L'■', style);
-	canvas_fill(canvas, line, L'┄', STYLE_BORDER);
+	for (int i = 0; line.height > 0 && i < line.width; i++) {
+		/* The last cell has the colour of the value itself, however short the meter. */
+		double position = i == filled - 1 ? fraction : (i + 0.5) / line.width;
+
+		canvas_put(canvas, line.x + i, line.y, i < filled ? L'■' : L'┄',
+			   i < filled ? meter_style_at(style, position) : STYLE_BORDER);
+	}
 }

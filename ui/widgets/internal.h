@@ -28,7 +28,10 @@ bool box_title_right(struct canvas *canvas, struct rect *border, enum style styl
 /* Draws a scrollbar on the right border, unless all `total` rows are visible. */
 void box_scrollbar(struct canvas *canvas, const struct box *box, int first, int shown, int total);
 
-/* A horizontal bar, filled to `fraction`. */
+/* The colour of a meter at that fraction of its length. */
+enum style meter_style_at(enum style style, double fraction);
+
+/* A horizontal bar, filled to `fraction`. A STYLE_*_METER gives it a gradient. */
 void meter_draw(struct canvas *canvas, struct rect line, double fraction, enum style style);
 
 /* chart.c: the inside of a graph: history as bars or lines, with its value axis. */
