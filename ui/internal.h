@@ -376,8 +376,14 @@ struct process_order {
 
 struct process_row {
 	const struct process_entry *entry;
-	const char *drives; /* "nvme0n1, sda"; empty where no drive is known */
+	const char *drives;              /* "nvme0n1 → sda", "nvme0n1, sda", or empty */
+	const struct transfer *transfer; /* or NULL */
 };
+
+static inline bool transfer_has_route(const struct transfer *transfer)
+{
+	return transfer && (*transfer->source || *transfer->target);
+}
 
 struct process_rows {
 	struct process_row *items;
@@ -399,6 +405,7 @@ struct process_view {
 	bool is_filtering;
 	struct process_sample selected; /* as last drawn, on this row: */
 	int selected_row;
+	int wanted_pid; /* to select when next drawn, or 0 */
 	struct idle_processes idle;
 };
 

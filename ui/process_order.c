@@ -26,6 +26,32 @@ static const char *format_drive(struct arena *arena, const struct process_entry 
 		       : text;
 }
 
+/* Of the processes that have had a pid, only the last can own its transfer. */
+static const struct transfer *transfer_of(const struct process_table *table,
+					  const struct process_entry *entry)
+{
+	const struct transfer *transfer = process_table_transfer(table, entry->process.pid);
+
+	for (size_t i = 0; transfer && i < table->count; i++) {
+		if (table->entries[i].process.pid == transfer->pid &&
+		    table->entries[i].active_s > entry->active_s)
+			return NULL;
+	}
+	return transfer;
+}
+
+static struct process_row row_of(struct arena *arena, const struct process_table *table,
+				 const struct process_entry *entry)
+{
+	const struct transfer *transfer = transfer_of(table, entry);
+	const char *drives = transfer_has_route(transfer)
+				     ? text_trim(arena_printf(arena, "%s → %s", transfer->source,
+							      transfer->target))
+				     : format_drive(arena, entry);
+
+	return (struct process_row){ entry, drives, transfer };
+}
+
 static bool matches(const struct process_row *row, const char *filter)
 {
 	const struct process_sample *process = &row->entry->process;
@@ -33,7 +59,15 @@ static bool matches(const struct process_row *row, const char *filter)
 
 	text_append(pid, sizeof(pid), "%d", process->pid);
 	return strcasestr(process->name, filter) || text_starts_with(pid, filter) ||
-	       strcasestr(process->user, filter) || strcasestr(row->drives, filter);
+	       strcasestr(process->user, filter) || strcasestr(row->drives, filter) ||
+	       (row->transfer && strcasestr(row->transfer->file, filter));
+}
+
+/* The text to sort by drive: a route without a source goes by its target. */
+static const char *first_drive(const struct process_row *row)
+{
+	return transfer_has_route(row->transfer) && !*row->transfer->source ? row->transfer->target
+									    : row->drives;
 }
 
 static int descending(double a, double b)
@@ -62,7 +96,8 @@ static int compare_by(enum process_key key, const struct process_row *a,
 	case BY_USER:
 		return strcmp(first->user, second->user);
 	case BY_DRIVE:
-		return descending(!!*a->drives, !!*b->drives) ?: strverscmp(a->drives, b->drives);
+		return descending(!!*a->drives, !!*b->drives)
+			       ?: strverscmp(first_drive(a), first_drive(b));
 	default:
 		return descending(process_bytes_per_s(first), process_bytes_per_s(second))
 			       ?: descending(a->entry->active_s, b->entry->active_s);
@@ -104,11 +139,11 @@ struct process_rows process_rows(struct arena *arena, const struct process_table
 
 		if (!wants_all && table->time_s - entry->active_s > LINGER_S)
 			continue;
-		rows.items[rows.count] = (struct process_row){ entry, format_drive(arena, entry) };
+		rows.items[rows.count] = row_of(arena, table, entry);
 		rows.count += !*order->filter || matches(&rows.items[rows.count], order->filter);
 	}
 	for (size_t i = 0; i < idle_count; i++) {
-		struct process_row row = { &idle->entries[i], "" };
+		struct process_row row = { &idle->entries[i], "", NULL };
 
 		if (matches(&row, order->filter) && !has_process(table, &row.entry->process))
 			rows.items[rows.count++] = row;

@@ -230,6 +230,24 @@ static struct process_list processes_of(struct arena *arena, const struct sample
 	return (struct process_list){ items, PROCESS_COUNT, true };
 }
 
+static struct transfer_list transfers_of(struct arena *arena, const struct sample *sample)
+{
+	struct transfer *items = arena_alloc(arena, MAX_TRANSFERS * sizeof(*items));
+
+	for (size_t i = 0; i < MAX_TRANSFERS; i++) {
+		items[i] = (struct transfer){ .pid = sample->processes.items[i].pid,
+					      .file = AWKWARD "固态硬盘固态硬盘." AWKWARD ".固态",
+					      .done_percent = i == 3 ? NAN : 20.0 * (double)i,
+					      .left_s = pow(20, (double)i) };
+		if (i != 1)
+			text_copy(items[i].source, DEVICE_NAME_SIZE, sample->devices[0].name);
+		if (i != 2)
+			text_copy(items[i].target, DEVICE_NAME_SIZE,
+				  sample->devices[i % sample->device_count].name);
+	}
+	return (struct transfer_list){ items, MAX_TRANSFERS };
+}
+
 static struct event_list event_in(struct arena *arena, const struct sample *sample, int id)
 {
 	struct event *event = arena_alloc(arena, sizeof(*event));
@@ -269,8 +287,10 @@ static struct sample *awkward_sample_at(struct screen_rig *rig, int tick)
 			device_at(rig->arena, rig->machine->drives[i]->name, (int)i, tick);
 		sample_add_to_total(sample, &sample->devices[i]);
 	}
-	if (count)
+	if (count) {
 		sample->processes = processes_of(rig->arena, sample);
+		sample->transfers = transfers_of(rig->arena, sample);
+	}
 	if (count && tick % 3 == 0 && tick > 4)
 		*(tick < TICKS ? &sample->ended : &sample->ongoing) =
 			event_in(rig->arena, sample, tick / 3);

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #define TICKS_PER_S 4
@@ -277,6 +278,29 @@ static struct process_list processes_at(struct arena *arena, int tick, double in
 	return (struct process_list){ items, count, false };
 }
 
+/* The copy's file takes two minutes. The game maps its own, so there is no position. */
+static struct transfer_list transfers_at(struct arena *arena, int tick)
+{
+	struct transfer *transfer = arena_alloc(arena, sizeof(*transfer));
+	int done_ticks = tick - COPY_TICK, all_ticks = 120 * TICKS_PER_S;
+
+	*transfer = (struct transfer){ .pid = 4410,
+				       .source = "nvme1n1",
+				       .done_percent = NAN,
+				       .left_s = NAN,
+				       .cpu_percent = NAN,
+				       .passed_file_bytes = NAN };
+	if (done_ticks < 0)
+		return (struct transfer_list){ transfer, tick >= 120 && tick < 700 };
+	transfer->pid = 6001;
+	strcpy(transfer->source, "nvme0n1");
+	strcpy(transfer->target, "nvme1n1");
+	strcpy(transfer->file, "pakchunk0-WindowsNoEditor.pak");
+	transfer->done_percent = 100 * done_ticks / all_ticks;
+	transfer->left_s = (all_ticks - done_ticks) * RIG_INTERVAL_S;
+	return (struct transfer_list){ transfer, 1 };
+}
+
 static struct event event_of(struct arena *arena, const struct incident *incident, int tick)
 {
 	int ticks = MIN(tick + 1, incident->until_tick) - incident->from_tick;
@@ -356,6 +380,7 @@ struct sample *workstation_sample_at(struct screen_rig *rig, int tick)
 	sample->system = system_at(sample, tick);
 	sample->tracing.state = TRACING_ON;
 	sample->processes = processes_at(arena, tick, sample->interval_s);
+	sample->transfers = transfers_at(arena, tick);
 	sample->ended = events_at(arena, tick, true);
 	sample->ongoing = events_at(arena, tick, false);
 	return sample;

@@ -229,6 +229,11 @@ static int handle_mouse(struct app *app, struct hotspot spot, struct input input
 		list_select(items, spot.value);
 	if (spot.kind == HOTSPOT_HEADING)
 		process_order_choose(&app->process_view.order, (enum process_key)spot.value);
+	if (spot.kind == HOTSPOT_PROCESS) {
+		app_set_view(app, VIEW_PROCESSES);
+		app->process_view.order.filter[0] = '\0';
+		app->process_view.wanted_pid = spot.value;
+	}
 	if (spot.kind == HOTSPOT_SCRUBBER)
 		playback_go_to(app, (input.x - spot.area.x + 0.5) / spot.area.width);
 	if (spot.kind == HOTSPOT_PLOT)

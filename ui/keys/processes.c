@@ -32,7 +32,7 @@ static const struct action rows[] = {
 	{ { INPUT_ENTER }, app_is_filtering, start_or_end_filter, "Enter", "keep the filter", 0, NULL, NULL },
 	{ { INPUT_ESCAPE }, has_filter, start_or_end_filter, "Esc", "show all", 0, NULL, NULL },
 	{ { '/' }, in_processes, start_or_end_filter, "/", "filter", 1,
-	  "/", "In Processes: filter by name, pid, user or drive" },
+	  "/", "In Processes: filter by name, pid, user, drive or file" },
 	{ { 's', 'S' }, in_processes, sort, "s", "sort", 1,
 	  "s S  I", "In Processes: sort by the next or previous column; invert" },
 	{ { 'I' }, in_processes, sort, "I", "invert", 3, NULL, NULL },

@@ -60,6 +60,7 @@ enum hotspot_kind {
 	HOTSPOT_ROW,
 	HOTSPOT_ITEM,
 	HOTSPOT_HEADING,
+	HOTSPOT_PROCESS,
 	HOTSPOT_PROFILE,
 	HOTSPOT_SCRUBBER,
 	HOTSPOT_PLOT
@@ -69,7 +70,7 @@ enum hotspot_kind {
 struct hotspot {
 	struct rect area;
 	enum hotspot_kind kind;
-	int value; /* the key, the outline's row, the list's item or column, or the profile */
+	int value; /* the key, the outline's row, the list's item or column, a pid, or a profile */
 };
 
 struct canvas {

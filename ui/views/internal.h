@@ -50,14 +50,34 @@ void activity_draw(struct canvas *canvas, const struct column *columns, struct r
 /* Says in `border` which shared link is full, if one is. */
 bool full_link_draw(struct canvas *canvas, struct rect border, const struct app *app);
 
-/* processes.c: the table of processes, which the Processes view and the Overview share. */
+/* process_row.c: the table of processes, which the Processes view and the Overview share. */
 
-/* The first has no heading, as the box's title stands there. */
-void process_columns_fit(struct column columns[PROCESS_KEY_COUNT], struct rect line);
+/* Each sort key has a column, and there is one more. */
+#define PROGRESS_COLUMN PROCESS_KEY_COUNT
+#define PROCESS_COLUMN_COUNT (PROCESS_KEY_COUNT + 1)
+
+extern const enum process_key process_column_keys[PROCESS_COLUMN_COUNT]; /* from left to right */
+
+struct process_columns {
+	struct column items[PROCESS_COLUMN_COUNT]; /* the box's title is the first one's heading */
+	bool is_panel; /* a file and its progress are in the row, and not on a second line */
+};
+
+/* The result depends on the width alone, so that nothing jumps as copies come and go. */
+void process_columns_fit(struct process_columns *columns, struct rect line, bool is_panel);
+
+int process_row_height(const struct process_columns *columns, const struct process_row *row);
 
 /* One whose `read_bytes` is NAN has neither totals nor a history. */
-void process_row_draw(struct canvas *canvas, const struct column *columns, int y,
-		      const struct process_row *row);
+void process_row_draw(struct canvas *canvas, const struct process_columns *columns,
+		      struct rect area, const struct process_row *row);
+
+/* These two shrink `line`. A name that is too long keeps its extension; an end may be empty. */
+void file_name_draw(struct canvas *canvas, struct rect *line, const char *name);
+void route_draw(struct canvas *canvas, struct rect *line, const char *source, const char *target);
+
+/* A meter, the percentage and, if it fits, the time left. Nothing if they are unknown. */
+void progress_draw(struct canvas *canvas, struct rect cell, const struct transfer *transfer);
 
 /* thermal.c: temperature on the screen: a figure, and a graph. */
 
@@ -135,6 +155,9 @@ const struct event *event_at_cursor(const struct app *app); /* of the selection,
  * The height never depends on what is going on, so that nothing jumps. */
 int usage_panel_height(int spare_height, const struct app *app);
 void usage_panel_draw(struct canvas *canvas, struct rect area, struct app *app);
+
+/* Takes its rows off the bottom of `area`, if there is a copy to describe. */
+void copy_verdict_take(struct canvas *canvas, struct rect *area, const struct copy_verdict *copy);
 
 /* Without room of its own, a copy borrows the event line, unless that has news. */
 bool copy_line_draw(struct canvas *canvas, struct rect line, struct app *app);

@@ -4,6 +4,7 @@
 #include "ssdtop/base/text.h"
 
 #include <math.h>
+#include <string.h>
 
 #define MIN_PANEL_HEIGHT 5
 #define MAX_PANEL_HEIGHT 8
@@ -12,6 +13,11 @@
 #define HEIGHT_FOR_TALLER 36
 #define FRESH_HITCH_S 30
 #define WIDTH_FOR_LONG_TEXT 110
+#define ROWS_FOR_VERDICT 3 /* in a box; with fewer, it goes into the border */
+#define HEIGHT_FOR_VIEW_VERDICT 8
+#define LINE_PROGRESS_WIDTH 24
+#define MIN_LINE_FILE_WIDTH 10
+#define MIN_VERDICT_WIDTH 36
 #define NOTABLE_BYTES 100e6
 #define HIGH_PRESSURE_PERCENT 30
 
@@ -24,42 +30,188 @@ int usage_panel_height(int spare_height, const struct app *app)
 	return spare_height < HEIGHT_FOR_TALLER ? MIN_PANEL_HEIGHT : MAX_PANEL_HEIGHT;
 }
 
-/* `line` may be a border. Returns whether a copy was described. */
-static bool draw_copy(struct canvas *canvas, struct rect *line, const struct copy_verdict *copy)
+/* Ends the text after its last sentence that fits, or else after its last word that does. */
+static void shorten(char *text, int width)
 {
-	char text[COPY_TEXT_SIZE], pressure[32] = "";
+	char *sentence_end = NULL, *word_end = text;
 
-	copy_describe(text, copy, line->width < WIDTH_FOR_LONG_TEXT);
-	if (*text)
-		box_title(canvas, line, STYLE_TEXT, text);
-	if (!isnan(copy->waiting_percent)) {
-		enum style style =
-			copy->waiting_percent >= HIGH_PRESSURE_PERCENT ? STYLE_WARNING : STYLE_DIM;
+	if (text_columns(text) <= width)
+		return;
+	for (char *blank = text; *blank && (blank = strchr(blank + 1, ' '));) {
+		*blank = '\0';
 
-		text_append(pressure, sizeof(pressure), "I/O pressure %.0f %%",
-			    copy->waiting_percent);
-		if (!box_title_right(canvas, line, style, pressure)) {
-			snprintf(pressure, sizeof(pressure), "wait %.0f %%", copy->waiting_percent);
-			box_title_right(canvas, line, style, pressure);
-		}
+		int used = text_columns(text);
+
+		*blank = ' ';
+		if (used <= width && blank[-1] == '.')
+			sentence_end = blank;
+		if (used < width && text_may_break_at(blank))
+			word_end = blank;
 	}
-	return *text;
+	if (sentence_end || word_end == text)
+		*(sentence_end ?: text) = '\0';
+	else
+		text_copy(word_end, strlen(word_end) + 1,
+			  strlen(word_end) >= strlen("…") ? "…" : "");
 }
 
-static void draw_busiest(struct canvas *canvas, struct rect line, struct process_rows rows)
+/* The long form where the screen is wide and it fits in `rows`; else the brief one. */
+static void format_verdict(char text[COPY_TEXT_SIZE], const struct copy_verdict *copy, int width,
+			   int rows)
 {
-	const struct process_sample *process = rows.count ? &rows.items[0].entry->process : NULL;
+	struct rect area = { .width = width };
 
-	if (!process || process_bytes_per_s(process) < 1)
+	copy_describe(text, copy, width < WIDTH_FOR_LONG_TEXT);
+	if (width >= WIDTH_FOR_LONG_TEXT &&
+	    canvas_paragraph(NULL, area, 0, STYLE_TEXT, text) > rows)
+		copy_describe(text, copy, true);
+	if (canvas_paragraph(NULL, area, 0, STYLE_TEXT, text) > rows)
+		shorten(text, width);
+}
+
+static enum style verdict_style(const struct copy_verdict *copy)
+{
+	return copy->limit ? STYLE_STRONG : STYLE_TEXT;
+}
+
+/* `line` may be a border. */
+static void draw_verdict_line(struct canvas *canvas, struct rect *line,
+			      const struct copy_verdict *copy)
+{
+	char text[COPY_TEXT_SIZE];
+
+	format_verdict(text, copy, line->width - 2, 1);
+	box_title(canvas, line, verdict_style(copy), text);
+}
+
+/* Takes its rows off the bottom of `area`. */
+static void draw_verdict_rows(struct canvas *canvas, struct rect *area,
+			      const struct copy_verdict *copy, int max_rows)
+{
+	char text[COPY_TEXT_SIZE];
+
+	format_verdict(text, copy, area->width, max_rows);
+	if (*text) {
+		int rows = canvas_paragraph(NULL, *area, 0, STYLE_TEXT, text);
+
+		canvas_paragraph(canvas, rect_take_bottom(area, rows), 0, verdict_style(copy),
+				 text);
+	}
+}
+
+void copy_verdict_take(struct canvas *canvas, struct rect *area, const struct copy_verdict *copy)
+{
+	struct rect inside = *area;
+
+	if (area->height < HEIGHT_FOR_VIEW_VERDICT)
 		return;
+	rect_take_left(&inside, 1);
+	draw_verdict_rows(canvas, &inside, copy, 2);
+	area->height = inside.height;
+}
 
+/* In what the verdict leaves of `line`, if it fits. */
+static void draw_pressure(struct canvas *canvas, struct rect *line, double waiting_percent)
+{
+	enum style style = waiting_percent >= HIGH_PRESSURE_PERCENT ? STYLE_WARNING : STYLE_DIM;
+	char text[32];
+
+	if (isnan(waiting_percent))
+		return;
+	snprintf(text, sizeof(text), "I/O pressure %.0f %%", waiting_percent);
+	if (!box_title_right(canvas, line, style, text)) {
+		snprintf(text, sizeof(text), "wait %.0f %%", waiting_percent);
+		box_title_right(canvas, line, style, text);
+	}
+}
+
+/* A fresh stall or spike keeps the line. */
+static bool borrows_event_line(const struct app *app, const struct usage_snapshot *usage)
+{
+	const struct event *hitch =
+		&event_log_totals(history_events(app->history))->latest_stall_or_spike;
+	const struct copy_verdict *copy = &usage->copy;
+
+	return copy->is_copying && (copy->limit || copy->unwritten_bytes >= NOTABLE_BYTES) &&
+	       !app->timeline.has_cursor &&
+	       !(hitch->id && usage->processes.time_s - hitch->started_s < FRESH_HITCH_S);
+}
+
+/* A copy, or else the busiest process. NULL if none is active. */
+static const struct process_row *main_row(struct process_rows rows)
+{
+	for (int i = 0; i < rows.count; i++) {
+		const struct transfer *transfer = rows.items[i].transfer;
+
+		if (transfer && *transfer->source && *transfer->target)
+			return &rows.items[i];
+	}
+	return rows.count && process_bytes_per_s(&rows.items[0].entry->process) >= 1 ? rows.items
+										     : NULL;
+}
+
+/* "cp  a.pak  nvme1n1 → sda  ■■■■┄┄ 41 %  2 min left  450 MB/s". The file gets what is spare. */
+static void draw_summary(struct canvas *canvas, struct rect *line, const struct process_row *row)
+{
+	const struct process_sample *process = &row->entry->process;
+	const struct transfer *transfer = row->transfer;
 	bool writes = process->write_bytes_per_s > process->read_bytes_per_s;
+	int progress_width = transfer && !isnan(transfer->done_percent) ? LINE_PROGRESS_WIDTH : 0;
 
-	canvas_text(canvas, &line, STYLE_DIM, " Busiest: ");
-	canvas_printf(canvas, &line, STYLE_TEXT, "%s %s ", process->name,
-		      writes ? "writes" : "reads");
-	canvas_text(canvas, &line, writes ? STYLE_WRITE : STYLE_READ,
-		    format_rate(fmax(process->read_bytes_per_s, process->write_bytes_per_s)).text);
+	canvas_add_hotspot(canvas, *line, HOTSPOT_PROCESS, process->pid);
+	rect_take_left(line, 1);
+	canvas_text(canvas, line, STYLE_STRONG, process->name);
+	rect_take_left(line, 2);
+	if (transfer && *transfer->file) {
+		int rest = text_columns(row->drives) + progress_width + FULL_RATE_WIDTH + 6;
+		int width = min_int(text_columns(transfer->file),
+				    max_int(MIN_LINE_FILE_WIDTH, line->width - rest));
+		struct rect file = rect_take_left(line, width);
+
+		file_name_draw(canvas, &file, transfer->file);
+		rect_take_left(line, 2);
+	}
+	if (*row->drives && text_columns(row->drives) + progress_width / 2 <= line->width) {
+		if (transfer_has_route(transfer))
+			route_draw(canvas, line, transfer->source, transfer->target);
+		else
+			canvas_text(canvas, line, STYLE_TEXT, row->drives);
+		rect_take_left(line, 2);
+	}
+	if (progress_width) {
+		progress_draw(canvas, rect_take_left(line, progress_width), transfer);
+		rect_take_left(line, 2);
+	}
+	if (!transfer_has_route(transfer))
+		canvas_text(canvas, line, STYLE_TEXT, writes ? "writes " : "reads ");
+
+	struct short_text rate =
+		format_rate(fmax(process->read_bytes_per_s, process->write_bytes_per_s));
+
+	if (text_columns(rate.text) <= line->width)
+		canvas_text(canvas, line, writes ? STYLE_WRITE : STYLE_READ, rate.text);
+}
+
+/* The panel without a box. A second line is the verdict's. */
+static void draw_lines(struct canvas *canvas, struct rect area, const struct app *app,
+		       const struct usage_snapshot *usage, struct process_rows rows)
+{
+	const struct process_row *row = main_row(rows);
+	struct rect line = rect_take_top(&area, 1);
+
+	if (app->timeline.has_cursor && !app->replay)
+		return;
+	if (row)
+		draw_summary(canvas, &line, row);
+	else if (!usage->copy.is_copying)
+		canvas_text(canvas, &line, STYLE_DIM, " No process is seen to read or write.");
+	if (area.height)
+		draw_verdict_line(canvas, &area, &usage->copy);
+	else if (borrows_event_line(app, usage))
+		return;
+	else if (!row || line.width >= MIN_VERDICT_WIDTH)
+		draw_verdict_line(canvas, &line, &usage->copy);
+	draw_pressure(canvas, &line, usage->copy.waiting_percent);
 }
 
 static struct process_rows event_rows(struct arena *arena, const struct event *event)
@@ -72,7 +224,7 @@ static struct process_rows event_rows(struct arena *arena, const struct event *e
 
 		entry->process = event->processes[i];
 		entry->read_bytes = entry->written_bytes = NAN;
-		rows.items[i] = (struct process_row){ entry, entry->process.device };
+		rows.items[i] = (struct process_row){ entry, entry->process.device, NULL };
 	}
 	return rows;
 }
@@ -82,8 +234,8 @@ static void draw_panel(struct canvas *canvas, struct rect area, const struct app
 		       struct process_rows rows)
 {
 	const struct event *event = app->timeline.has_cursor ? event_at_cursor(app) : NULL;
-	struct box box = box_draw(canvas, area, STYLE_BORDER);
-	struct column columns[PROCESS_KEY_COUNT];
+	struct box box = box_draw(canvas, area, STYLE_BORDER_PROCESSES);
+	struct process_columns columns;
 	struct list list = { 0 };
 	const char *title = "Processes";
 
@@ -95,17 +247,27 @@ static void draw_panel(struct canvas *canvas, struct rect area, const struct app
 				     format_clock(usage->processes.unix_time_s).text);
 	}
 	box_title(canvas, &box.top, STYLE_STRONG, title);
-	process_columns_fit(columns, box.inside);
-	list_begin(canvas, &box, columns, PROCESS_KEY_COUNT, &list,
+	if (!event && box.inside.height >= ROWS_FOR_VERDICT)
+		draw_verdict_rows(canvas, &box.inside, &usage->copy,
+				  box.inside.height > ROWS_FOR_VERDICT || rows.count < 2 ? 2 : 1);
+	else if (!event)
+		draw_verdict_line(canvas, &box.bottom, &usage->copy);
+	process_columns_fit(&columns, box.inside, true);
+	list_begin(canvas, &box, columns.items, PROCESS_COLUMN_COUNT, &list,
 		   min_int(rows.count, box.inside.height));
-	for (int row = 0; row < list.length; row++)
-		process_row_draw(canvas, columns, box.inside.y + row, &rows.items[row]);
+	for (int row = 0; row < list.length; row++) {
+		struct rect line = list_line(&box, &list, row);
+
+		process_row_draw(canvas, &columns, line, &rows.items[row]);
+		canvas_add_hotspot(canvas, line, HOTSPOT_PROCESS,
+				   rows.items[row].entry->process.pid);
+	}
 	if (!rows.count)
 		canvas_text(canvas, &box.inside, STYLE_DIM,
 			    event ? "No process was seen to read or write then."
 				  : "No process is seen to read or write.");
 	if (!event)
-		draw_copy(canvas, &box.bottom, &usage->copy);
+		draw_pressure(canvas, &box.bottom, usage->copy.waiting_percent);
 	if (usage->processes.others_hidden)
 		box_title_right(canvas, &box.bottom, STYLE_DIM, "other users are hidden");
 }
@@ -122,25 +284,20 @@ void usage_panel_draw(struct canvas *canvas, struct rect area, struct app *app)
 	struct process_rows rows = process_rows(arena, &usage->processes, NULL, &busiest_first);
 
 	canvas_add_hotspot(canvas, area, HOTSPOT_KEY, '1' + VIEW_PROCESSES);
-	if (area.height > 1)
+	if (area.height > 2)
 		draw_panel(canvas, area, app, arena, usage, rows);
-	else if (!app->timeline.has_cursor && !draw_copy(canvas, &area, &usage->copy))
-		draw_busiest(canvas, area, rows);
+	else
+		draw_lines(canvas, area, app, usage, rows);
 	arena_free(arena);
 }
 
 bool copy_line_draw(struct canvas *canvas, struct rect line, struct app *app)
 {
 	const struct usage_snapshot *usage = app_usage(app);
-	const struct event *hitch =
-		&event_log_totals(history_events(app->history))->latest_stall_or_spike;
-	const struct copy_verdict *copy = &usage->copy;
-	bool is_notable =
-		copy->is_copying && (copy->limit || copy->unwritten_bytes >= NOTABLE_BYTES);
 
-	if (!line.height || !is_notable || app->timeline.has_cursor ||
-	    (hitch->id && usage->processes.time_s - hitch->started_s < FRESH_HITCH_S))
+	if (!line.height || !borrows_event_line(app, usage))
 		return false;
-	draw_copy(canvas, &line, copy);
+	draw_verdict_line(canvas, &line, &usage->copy);
+	draw_pressure(canvas, &line, usage->copy.waiting_percent);
 	return true;
 }
