@@ -38,11 +38,30 @@ void app_start(struct app *app, struct monitor *monitor, const struct machine *m
 
 	*app = (struct app){ .monitor = monitor,
 			     .from_file = !monitor,
+			     .is_following = monitor != NULL,
 			     .may_trace = monitor && tracer_is_possible(),
 			     .history = history_new(&options),
 			     .usage = usage_new() };
 	app->timeline = (struct timeline){ .history = app->history, .interval_s = interval_s };
 	app_set_machine(app, machine);
+}
+
+static void move_selection(struct app *app, int row)
+{
+	row = clamp_int(row, 0, (int)app->outline->row_count - 1);
+	if (row != app->rows.selected)
+		memset(app->axes, 0, sizeof(app->axes));
+	app->rows.selected = row;
+}
+
+/* -1 if it is not in the tree. */
+static int row_of(const struct app *app, const char *device)
+{
+	for (size_t i = 0; device && i < app->outline->row_count; i++) {
+		if (row_is_named(&app->outline->rows[i], device))
+			return (int)i;
+	}
+	return -1;
 }
 
 /* The selection stays on the same row key, or else near where it was. */
@@ -63,7 +82,8 @@ static void rebuild_outline(struct app *app, const struct machine *machine, bool
 	outline_free(old);
 	if (app->rows.selected >= 0)
 		return;
-	app_select(app, row);
+	move_selection(app, row);
+	app->copy_source[0] = '\0';
 	if (app->pop_up == POP_UP_DETAILS)
 		app->pop_up = POP_UP_NONE;
 }
@@ -108,6 +128,28 @@ void app_release(struct app *app)
 	}
 }
 
+/* A test or a label must land on the drive that the user saw, and a paused picture stays. */
+static bool is_selection_in_use(const struct app *app)
+{
+	return app->view != VIEW_OVERVIEW || app->pop_up != POP_UP_NONE || app->label_editor.open ||
+	       app->test_runner.offer != OFFER_NONE || app->timeline.paused || app->probe;
+}
+
+static void follow(struct app *app)
+{
+	const struct follow_choice *choice = &app->follower.choice;
+
+	if (!app->is_following || is_selection_in_use(app) || !*choice->device)
+		return;
+
+	int row = row_of(app, choice->device);
+
+	if (row < 0)
+		return;
+	move_selection(app, row);
+	text_copy(app->copy_source, sizeof(app->copy_source), choice->source);
+}
+
 void app_add_sample(struct app *app, const struct sample *sample)
 {
 	struct list *list = &app->lists[VIEW_EVENTS];
@@ -117,6 +159,9 @@ void app_add_sample(struct app *app, const struct sample *sample)
 	history_add(app->history, sample);
 	usage_set_frozen(app->usage, app->timeline.paused);
 	usage_add(app->usage, app->machine, sample);
+	if (!app->timeline.paused) /* or the copy's verdict is an old one */
+		follower_add(&app->follower, app->machine, sample, &app_usage(app)->copy);
+	follow(app);
 	/* The selection stays on its event as newer ones arrive, unless it is at the top. */
 	for (size_t age = 0; id && age < app_event_count(app); age++) {
 		if (app_event_at(app, age)->id == id)
@@ -139,10 +184,15 @@ const struct outline_row *app_selection(const struct app *app)
 
 void app_select(struct app *app, int row)
 {
-	row = clamp_int(row, 0, (int)app->outline->row_count - 1);
-	if (row != app->rows.selected)
-		memset(app->axes, 0, sizeof(app->axes));
-	app->rows.selected = row;
+	app->is_following = false;
+	move_selection(app, row);
+}
+
+const char *app_copy_source(const struct app *app)
+{
+	bool is_shown = app->is_following && app->view == VIEW_OVERVIEW && *app->copy_source;
+
+	return is_shown && row_of(app, app->copy_source) >= 0 ? app->copy_source : NULL;
 }
 
 void app_set_tracing(struct app *app, bool on)
@@ -159,13 +209,11 @@ void app_set_probe(struct app *app, const char *device)
 
 bool app_select_device(struct app *app, const char *device)
 {
-	for (size_t i = 0; device && i < app->outline->row_count; i++) {
-		if (row_is_named(&app->outline->rows[i], device)) {
-			app_select(app, (int)i);
-			return true;
-		}
-	}
-	return false;
+	int row = row_of(app, device);
+
+	if (row >= 0)
+		app_select(app, row);
+	return row >= 0;
 }
 
 bool app_show_event(struct app *app, const struct event *event)

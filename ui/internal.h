@@ -435,6 +435,28 @@ int64_t playback_stutter_tick(const struct app *app, const struct stutter *stutt
 /* The stutter that was visited last, if the cursor is still there; or NULL. */
 const struct stutter *playback_visited_stutter(const struct app *app);
 
+/* follower.c: which drive or array is worth showing: the busiest, or the target of a copy. It
+ * changes only for one that has been clearly busier for some seconds. No I/O. */
+
+struct follow_choice {
+	char device[DEVICE_NAME_SIZE]; /* empty until one has been busy */
+	char source[DEVICE_NAME_SIZE]; /* of a recent copy from another device, or empty */
+};
+
+/* Zeroed at launch. */
+struct follower {
+	struct follow_choice choice, candidate;
+	double lead_s;                /* of the candidate */
+	double peak_load, peak_age_s; /* of the choice */
+	double source_age_s, watched_s;
+};
+
+void follower_add(struct follower *follower, const struct machine *machine,
+		  const struct sample *sample, const struct copy_verdict *copy);
+
+/* In this one sample. NULL if there is no more than a trickle. */
+const char *follower_busiest(const struct machine *machine, const struct sample *sample);
+
 /* app.c: the state of the screen. Keys change it; views draw it. */
 
 enum view_id {
@@ -483,6 +505,10 @@ struct app {
 	bool is_nested; /* a replay from the list of recordings, to which quitting returns */
 	bool from_file; /* another machine's tree: nothing to sample, test or label */
 
+	struct follower follower;
+	bool is_following; /* the selection is the follower's, until the user makes one */
+	char copy_source[DEVICE_NAME_SIZE];
+
 	enum view_id view;
 	unsigned hidden_panels;        /* bit N is panel_id N; never all of them */
 	struct list rows;              /* of the outline */
@@ -530,8 +556,14 @@ static inline const struct game_report *app_game(const struct app *app)
 const struct usage_snapshot *app_usage(struct app *app);
 
 const struct outline_row *app_selection(const struct app *app); /* NULL without drives */
+
+/* These two are the user's choice, and end following. */
 void app_select(struct app *app, int row);
 bool app_select_device(struct app *app, const char *device); /* false if it is not in the tree */
+
+/* While the selection follows the target of a copy, the drive or array that it comes from, also
+ * for a while afterwards. Otherwise NULL, as for a copy within one device. */
+const char *app_copy_source(const struct app *app);
 
 void app_set_tracing(struct app *app, bool on);
 void app_set_probe(struct app *app, const char *device); /* NULL: off */

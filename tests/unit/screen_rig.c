@@ -324,6 +324,7 @@ void screen_rig_watch(struct screen_rig *rig)
 	/* Drawing asks only whether there is a monitor. */
 	app_start(&rig->app, (struct monitor *)rig, rig->machine, RIG_INTERVAL_S);
 	rig->app.may_trace = true; /* whoever runs the tests */
+	rig->app.is_following = rig->follows;
 	for (int tick = 1; tick <= rig->live_ticks; tick++) {
 		const struct sample *sample = rig->sample_at(rig, tick);
 

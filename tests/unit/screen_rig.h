@@ -20,6 +20,7 @@ struct screen_rig {
 	/* Ticks count from 1. NULL for a tick without a sample. */
 	struct sample *(*sample_at)(struct screen_rig *rig, int tick);
 	int live_ticks, recorded_ticks;
+	bool follows; /* the busiest drive; otherwise keys start from the system's */
 };
 
 /* Each stores two quick tests and two TRIM tests of the first drive, as results 1 to 4.
