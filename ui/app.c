@@ -222,7 +222,6 @@ bool app_show_event(struct app *app, const struct event *event)
 
 	app->visited_event_id = event->id;
 	app->first_graph = event_is_stall_or_spike(event) ? GRAPH_LATENCY : GRAPH_THROUGHPUT;
-	app->first_graph -= app->first_graph % max_int(app->graphs_across, 1);
 	timeline_visit(&app->timeline, event->started_s, event->duration_ms / 1000);
 	return found;
 }

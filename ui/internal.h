@@ -312,9 +312,9 @@ void test_runner_update(struct test_runner *test_runner);
 struct timeline {
 	const struct history *history;
 	double interval_s;
-	double max_span_s; /* where zooming out ends; 0: TIMELINE_SPAN_S */
-	int point_count;   /* across the graphs, as last drawn */
-	int zoom;          /* a point covers 2^zoom ticks */
+	double replay_span_s; /* the length of the recording; 0 while live */
+	int dot_count;        /* across the graphs, as last drawn */
+	int zoom;             /* a point covers 2^zoom ticks */
 	bool paused, has_cursor;
 	int64_t end_tick; /* while paused */
 	int64_t cursor_tick;
@@ -331,8 +331,24 @@ struct moment {
 };
 struct moment timeline_moment(const struct timeline *timeline);
 
-/* How many points the cursor is left of the right edge. */
-int timeline_cursor_offset(const struct timeline *timeline);
+/* Where ticks are drawn. Each point has one dot, unless the whole of a replay has fewer points than
+ * the plot has dots: then they are stretched to fill it. */
+struct time_map {
+	int64_t first_tick, step_ticks; /* of the leftmost point */
+	int point_count, dot_count;
+};
+
+struct time_map timeline_map(const struct timeline *timeline);
+int time_map_point_at(const struct time_map *map, int dot);
+
+/* The dots of the point that holds a tick. Out of view, all are -1 or `dot_count`. */
+struct dot_range {
+	int first, middle, last;
+};
+struct dot_range time_map_dots_of(const struct time_map *map, int64_t tick);
+
+/* The plot's column that marks a tick; -1 out of view. */
+int time_map_column_of(const struct time_map *map, int64_t tick);
 
 void timeline_toggle_pause(struct timeline *timeline);
 void timeline_go_live(struct timeline *timeline);
@@ -340,12 +356,9 @@ void timeline_zoom(struct timeline *timeline, int steps_out);
 
 int64_t timeline_tick_at(const struct timeline *timeline, double time_s);
 
-/* How many points a tick is left of the right edge. It may be out of view, on either side. */
-int64_t timeline_offset_of(const struct timeline *timeline, int64_t tick);
-
 /* Each pauses and shows the cursor; the graphs scroll to keep it in view. */
 void timeline_move_cursor(struct timeline *timeline, int points);
-void timeline_put_cursor(struct timeline *timeline, int offset);
+void timeline_put_cursor(struct timeline *timeline, int column);
 void timeline_set_cursor(struct timeline *timeline, int64_t tick);
 
 /* Puts the cursor at the start of a time range, and zooms to show it with a margin. */
@@ -514,7 +527,7 @@ struct app {
 	struct list rows;              /* of the outline */
 	struct list lists[VIEW_COUNT]; /* of the views that list something else */
 	uint64_t visited_event_id;
-	int first_graph, graphs_in_view, graphs_across;
+	int first_graph, graphs_in_view;
 	struct axis axes[GRAPH_COUNT]; /* of the selected row */
 	struct axis frame_axis;
 	enum pop_up pop_up;

@@ -42,7 +42,7 @@ static void centre_cursor(struct app *app, int64_t tick)
 {
 	struct timeline *timeline = &app->timeline;
 	int64_t first = history_first_tick(app->history), last = history_last_tick(app->history);
-	int64_t reach = timeline_step_ticks(timeline) * MAX(timeline->point_count - 1, 0);
+	int64_t reach = timeline_step_ticks(timeline) * MAX(timeline->dot_count - 1, 0);
 
 	timeline->end_tick = MIN(MAX(tick + reach / 2, first + reach), last);
 	timeline_set_cursor(timeline, tick);
@@ -98,7 +98,7 @@ int playback_start(struct app *app, struct recording *recording, struct error *e
 		.replay = replay,
 		.history = history,
 		.usage = replay_usage(replay),
-		.timeline = { history, interval_s, .max_span_s = (double)ticks * interval_s },
+		.timeline = { history, interval_s, .replay_span_s = (double)ticks * interval_s },
 		.playback.wants_whole = true,
 	};
 	app_set_machine(app, replay_machine(replay));
@@ -115,7 +115,7 @@ static void zoom_to_whole(struct timeline *timeline)
 	timeline->end_tick = history_last_tick(timeline->history);
 	for (timeline->zoom = 0;
 	     (timeline->end_tick >> timeline->zoom) - (first >> timeline->zoom) >=
-	     MAX(timeline->point_count, 2);)
+	     MAX(timeline->dot_count, 2);)
 		timeline->zoom++;
 }
 
@@ -155,7 +155,7 @@ void playback_update(struct app *app)
 {
 	struct playback *playback = &app->playback;
 
-	if (playback->wants_whole && app->timeline.point_count) {
+	if (playback->wants_whole && app->timeline.dot_count) {
 		zoom_to_whole(&app->timeline);
 		playback->wants_whole = false;
 	}
@@ -164,11 +164,11 @@ void playback_update(struct app *app)
 
 	struct timeline view = timeline_in_view(app);
 
-	view.point_count = MAX(view.point_count, MIN_POINTS);
+	view.dot_count = MAX(view.dot_count, MIN_POINTS);
 
 	replay_load_view(app->replay,
 			 (struct replay_view){ timeline_end_tick(&view), timeline_step_ticks(&view),
-					       view.point_count });
+					       view.dot_count });
 }
 
 int playback_timeout_ms(const struct app *app)

@@ -1,6 +1,7 @@
 #include "internal.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #define MAX_ZOOM 20
 
@@ -11,7 +12,17 @@ static int64_t clamp_tick(int64_t tick, int64_t low, int64_t high)
 
 int64_t timeline_end_tick(const struct timeline *timeline)
 {
-	return timeline->paused ? timeline->end_tick : history_last_tick(timeline->history);
+	int64_t last = history_last_tick(timeline->history);
+
+	if (!timeline->paused)
+		return last;
+	if (!timeline->replay_span_s)
+		return timeline->end_tick;
+
+	/* A replay leaves no part of the plot empty. */
+	int64_t reach = (INT64_C(1) << timeline->zoom) * MAX(timeline->dot_count - 1, 0);
+
+	return MAX(timeline->end_tick, MIN(history_first_tick(timeline->history) + reach, last));
 }
 
 /* Old samples have been merged, so scrolling back to them zooms out by itself. */
@@ -19,16 +30,62 @@ int64_t timeline_step_ticks(const struct timeline *timeline)
 {
 	const struct history *history = timeline->history;
 	int64_t step = INT64_C(1) << timeline->zoom;
-	int64_t left = timeline_end_tick(timeline) - step * (timeline->point_count - 1);
+	int64_t left = timeline_end_tick(timeline) - step * (timeline->dot_count - 1);
 	int64_t finest = history_finest_step(
 		history, clamp_tick(left, history_first_tick(history), history_last_tick(history)));
 
 	return finest > step ? finest : step;
 }
 
+struct time_map timeline_map(const struct timeline *timeline)
+{
+	int64_t step = timeline_step_ticks(timeline), last = timeline_end_tick(timeline) / step;
+	int dots = MAX(timeline->dot_count, 1);
+	int64_t count = dots;
+
+	if (timeline->replay_span_s)
+		count = clamp_tick(last - history_first_tick(timeline->history) / step + 1, 1,
+				   dots);
+	return (struct time_map){ (last + 1 - count) * step, step, (int)count, dots };
+}
+
+int time_map_point_at(const struct time_map *map, int dot)
+{
+	return dot * map->point_count / map->dot_count;
+}
+
+static int first_dot_of(const struct time_map *map, int point)
+{
+	return (point * map->dot_count + map->point_count - 1) / map->point_count;
+}
+
+struct dot_range time_map_dots_of(const struct time_map *map, int64_t tick)
+{
+	if (tick < map->first_tick)
+		return (struct dot_range){ -1, -1, -1 };
+
+	int64_t point = (tick - map->first_tick) / map->step_ticks;
+
+	if (point >= map->point_count)
+		return (struct dot_range){ map->dot_count, map->dot_count, map->dot_count };
+
+	int first = first_dot_of(map, (int)point), last = first_dot_of(map, (int)point + 1) - 1;
+
+	return (struct dot_range){ first, (first + last) / 2, last };
+}
+
+int time_map_column_of(const struct time_map *map, int64_t tick)
+{
+	int dot = time_map_dots_of(map, tick).middle;
+
+	return dot >= 0 && dot < map->dot_count ? dot / DOTS_ACROSS : -1;
+}
+
 double timeline_span_s(const struct timeline *timeline)
 {
-	return (double)timeline_step_ticks(timeline) * timeline->interval_s * timeline->point_count;
+	struct time_map map = timeline_map(timeline);
+
+	return (double)map.step_ticks * timeline->interval_s * map.point_count;
 }
 
 struct moment timeline_moment(const struct timeline *timeline)
@@ -43,18 +100,6 @@ struct moment timeline_moment(const struct timeline *timeline)
 int64_t timeline_tick_at(const struct timeline *timeline, double time_s)
 {
 	return llround(ceil(time_s / timeline->interval_s));
-}
-
-int64_t timeline_offset_of(const struct timeline *timeline, int64_t tick)
-{
-	int64_t step = timeline_step_ticks(timeline);
-
-	return timeline_end_tick(timeline) / step - tick / step;
-}
-
-int timeline_cursor_offset(const struct timeline *timeline)
-{
-	return (int)timeline_offset_of(timeline, timeline->cursor_tick);
 }
 
 static void pause_here(struct timeline *timeline)
@@ -78,7 +123,7 @@ void timeline_toggle_pause(struct timeline *timeline)
 
 static void keep_cursor_in_view(struct timeline *timeline)
 {
-	int points = timeline->point_count > 0 ? timeline->point_count : 1;
+	int points = timeline->dot_count > 0 ? timeline->dot_count : 1;
 	int64_t reach = timeline_step_ticks(timeline) * (points - 1);
 
 	timeline->end_tick = clamp_tick(timeline->end_tick, timeline->cursor_tick,
@@ -87,10 +132,10 @@ static void keep_cursor_in_view(struct timeline *timeline)
 
 void timeline_zoom(struct timeline *timeline, int steps_out)
 {
-	double span_s = (double)(INT64_C(1) << timeline->zoom) * timeline->interval_s *
-			timeline->point_count;
+	double span_s =
+		(double)(INT64_C(1) << timeline->zoom) * timeline->interval_s * timeline->dot_count;
 
-	if (steps_out > 0 && span_s >= (timeline->max_span_s ?: TIMELINE_SPAN_S))
+	if (steps_out > 0 && span_s >= (timeline->replay_span_s ?: TIMELINE_SPAN_S))
 		return;
 	timeline->zoom = (int)clamp_tick(timeline->zoom + steps_out, 0, MAX_ZOOM);
 	if (timeline->has_cursor)
@@ -112,15 +157,17 @@ void timeline_move_cursor(struct timeline *timeline, int points)
 					      points * timeline_step_ticks(timeline));
 }
 
-void timeline_put_cursor(struct timeline *timeline, int offset)
+void timeline_put_cursor(struct timeline *timeline, int column)
 {
-	timeline_set_cursor(timeline,
-			    timeline_end_tick(timeline) - offset * timeline_step_ticks(timeline));
+	struct time_map map = timeline_map(timeline);
+	int points_back = map.point_count - 1 - time_map_point_at(&map, column * DOTS_ACROSS + 1);
+
+	timeline_set_cursor(timeline, timeline_end_tick(timeline) - points_back * map.step_ticks);
 }
 
 void timeline_visit(struct timeline *timeline, double start_s, double length_s)
 {
-	double tick_s = timeline->interval_s, points = fmax(timeline->point_count, 2);
+	double tick_s = timeline->interval_s, points = fmax(timeline->dot_count, 2);
 
 	timeline->zoom = (int)fmin(fmax(ceil(log2(1.5 * length_s / tick_s / points)), 0), MAX_ZOOM);
 	timeline->paused = true;

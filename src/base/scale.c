@@ -5,7 +5,9 @@
 #include <math.h>
 
 #define HEADROOM 1.05
-#define CEILING_READABLE_SHARE 0.25
+#define NEAR_CEILING_SHARE 0.6
+#define MIN_SHOWN_SHARE 0.02 /* of the other direction's peak */
+#define MIN_ROWS_DIVISOR 4
 #define MIN_DECADES 2
 
 double scale_round_up(double value, bool binary)
@@ -21,13 +23,29 @@ double scale_round_up(double value, bool binary)
 double scale_linear_top(double top, double peak, double min, double ceiling, bool binary)
 {
 	/* Leaving the ceiling takes a lower peak than coming to it, so the axis does not flap. */
-	double near = ceiling * CEILING_READABLE_SHARE * (top == ceiling ? 0.6 : 1);
+	double near = ceiling * NEAR_CEILING_SHARE * (top == ceiling ? 0.7 : 1);
 
-	if (ceiling > 0 && peak <= ceiling * HEADROOM && (peak >= near || peak < min))
+	if (ceiling > 0 && peak <= ceiling * HEADROOM && peak >= near)
 		return ceiling;
-	if (top != ceiling && peak <= top && (peak >= top / 3))
+	if (top > 0 && top != ceiling && peak <= top && peak >= top / 3)
 		return top;
 	return scale_round_up(fmax(peak * HEADROOM, min), binary);
+}
+
+double scale_mirrored_top(double top, double peak, double other_peak, double min, double ceiling,
+			  bool binary)
+{
+	if (!(peak > 0) || peak < other_peak * MIN_SHOWN_SHARE * (top > 0 ? 0.5 : 1))
+		return 0;
+	return scale_linear_top(top, peak, min, ceiling, binary);
+}
+
+int scale_upper_rows(int rows, double upper_top, double lower_top)
+{
+	int min_rows = rows >= MIN_ROWS_DIVISOR ? rows / MIN_ROWS_DIVISOR : 1;
+	double share = upper_top / (upper_top + lower_top);
+
+	return (int)fmax(min_rows, fmin(round(rows * share), rows - min_rows));
 }
 
 struct decades scale_log_range(struct decades range, double lowest, double highest)

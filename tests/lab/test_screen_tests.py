@@ -41,7 +41,7 @@ def test_it_asks_first_and_escape_stops_it(model_ssd, each_user):
         terminal.wait_for("Enter start")
         terminal.keys("Enter")
         terminal.wait_for(f"quick test of {name}", "running", "Drives", f"{name} throughput")
-        terminal.wait_until(lambda: re.search(r"↓ write \d+ MB/s", terminal.text()), "writes")
+        terminal.wait_until(lambda: re.search(r"[↑↓] write \d+ MB/s", terminal.text()), "writes")
         terminal.keys("Escape")
         terminal.wait_for("stopped")
     assert sorted(os.listdir(disk.folder)) == before

@@ -4,9 +4,22 @@ import re
 READS = {"reads": 100, "read_sectors": 40000, "read_ms": 200}  # 2 ms each
 
 
-def test_all_four_graphs_have_axes_and_the_ceiling(show):
-    show(size=(120, 45)).wait_for("throughput", "latency", "IOPS", "queue depth",
-                                  "3.94 GB/s┤ceiling", "1 ms┤", "-10 s", "now")
+def test_two_graphs_are_shown_and_g_swaps_them(show):
+    terminal = show(size=(120, 45))
+    screen = terminal.wait_for("throughput", "latency (means)", "│1 MB/s ", "│1 ms ", "-10 s", "now")
+    assert "nvme0n1 IOPS" not in screen and "GB/s ceiling ╌" not in screen
+    terminal.keys("g")
+    assert "throughput" not in terminal.wait_for("nvme0n1 IOPS", "queue depth")
+    terminal.keys("g")
+    terminal.wait_for("throughput", "latency (means)")
+
+
+def test_writes_alone_rise_and_hang_once_there_are_reads(show, busy):
+    terminal = show()
+    with busy("nvme0n1", writes=100, write_sectors=40000, write_ms=300):
+        assert "↑ read" not in terminal.wait_for("↑ write", "write│")
+        with busy("nvme0n1", **READS):
+            terminal.wait_for("↑ read", "↓ write", "read│")
 
 
 def test_reads_move_the_row_and_the_graphs(show, busy):
@@ -20,14 +33,14 @@ def test_a_trim_is_marked_with_its_size(show, workstation):
     terminal = show()
     terminal.wait_for("read idle")
     workstation.add_counters("nvme0n1", discards=10, discard_sectors=62_500_000)
-    terminal.wait_for("TRIM 32 GB ▼")
+    assert terminal.wait_for("TRIM 32 GB ▼").count("TRIM 32 GB") == 1
 
 
 def test_the_cursor_reads_an_earlier_moment(show, workstation):
     terminal = show()
     terminal.wait_for("read idle")
     workstation.add_counters("nvme0n1", reads=10, read_sectors=80, read_ms=8400)
-    terminal.wait_for("1 s┤", "read idle")
+    terminal.wait_for("│1 s ", "read idle")
     terminal.keys("Space")
     terminal.wait_for("PAUSED")
 
@@ -51,11 +64,11 @@ def test_zooming_out_to_an_hour_keeps_a_spike(show, workstation):
     terminal = show()
     terminal.wait_for("read idle")
     workstation.add_counters("nvme0n1", reads=1, read_sectors=8, read_ms=5000)
-    terminal.wait_for("10 s┤")
+    terminal.wait_for("│10 s ")
     workstation.add_counters("nvme0n1", reads=100000, read_sectors=800000, read_ms=20000)
-    terminal.wait_for("100 µs┤")
+    terminal.wait_for("│100 µs ")
     terminal.type("-" * 12)
-    terminal.wait_for("-1 h", "10 s┤")
+    terminal.wait_for("-1 h", "│10 s ")
     terminal.type("+" * 12)
     terminal.wait_for("-10 s")
 

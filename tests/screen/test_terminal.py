@@ -78,7 +78,7 @@ def test_a_small_window_sheds_detail(show):
     terminal.wait_for("nvme0n1")
     terminal.resize(1, 1)
     terminal.resize(120, 45)
-    terminal.wait_for("queue depth", "980 PRO")
+    terminal.wait_for("latency (means)", "980 PRO")
 
 
 @pytest.mark.parametrize("way_out", ["q", "SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGABRT"])

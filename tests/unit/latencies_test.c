@@ -145,30 +145,29 @@ static void read_column(const void *columns, int column, struct latencies *sum)
 
 Test(heat_map, shares_are_told_apart_in_ascii_on_a_log_axis)
 {
-	static const wchar_t *const wanted[] = { L"   1 s+    ", L"100 ms+.   ", L" 10 ms+  : ",
-						 L"  1 ms+  *#", L"100 us+# # " };
-	static struct latencies columns[4], all;
+	static const wchar_t *const wanted[] = { L" 1 s        ", L"        .   ", L" 10 ms    : ",
+						 L"          *#", L" 100 us # # " };
+	static struct latencies columns[11], all;
 	struct canvas canvas = { 0 };
 	struct graph graph = { .canvas = &canvas,
-			       .kind = &(struct graph_kind){ .format = format_latency },
-			       .axis = &(struct axis){ 0 },
-			       .labels = { 0, 0, 6, 5 },
-			       .plot = { 7, 0, 4, 5 } };
+			       .format = format_latency,
+			       .axis = &(struct axis){ .tops = { 0 } },
+			       .plot = { 1, 0, 11, 5 } };
 
 	cr_assert_not_null(setlocale(LC_CTYPE, "C.UTF-8"));
 	text_set_ascii(true);
-	add(&columns[0], 300, 1000000);
-	add(&columns[0], 840000, 1);
-	add(&columns[2], 300, 75);
-	add(&columns[2], 3000, 20);
-	add(&columns[2], 30000, 5);
-	add(&columns[3], 2000, 1);
-	for (int x = 0; x < 4; x++)
+	add(&columns[7], 300, 1000000);
+	add(&columns[7], 840000, 1);
+	add(&columns[9], 300, 75);
+	add(&columns[9], 3000, 20);
+	add(&columns[9], 30000, 5);
+	add(&columns[10], 2000, 1);
+	for (int x = 0; x < 11; x++)
 		latencies_merge(&all, &columns[x]);
-	canvas_reset(&canvas, 11, 5);
+	canvas_reset(&canvas, 12, 5);
 	heat_map_draw(&graph, &all, read_column, columns);
 	for (int y = 0; y < canvas.height; y++) {
-		wchar_t row[12] = L"";
+		wchar_t row[13] = L"";
 
 		for (int x = 0; x < canvas.width; x++)
 			row[x] = glyph_in_set(canvas_cell(&canvas, x, y)->glyph, GLYPHS_ASCII);

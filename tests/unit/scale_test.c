@@ -19,13 +19,31 @@ Test(scale, an_axis_grows_at_once_and_shrinks_late)
 	cr_expect_eq(scale_linear_top(0, 0, 100, 0, false), 100);
 }
 
-Test(scale, the_ceiling_is_the_top_unless_the_data_would_be_unreadable)
+Test(scale, the_ceiling_is_the_top_only_while_the_data_is_near_it)
 {
-	cr_expect_eq(scale_linear_top(0, 0, 1e6, 3938e6, false), 3938e6);
+	cr_expect_eq(scale_linear_top(0, 0, 1e6, 3938e6, false), 1e6);
 	cr_expect_eq(scale_linear_top(0, 2900e6, 1e6, 3938e6, false), 3938e6);
-	cr_expect_eq(scale_linear_top(3938e6, 40e6, 1e6, 3938e6, false), 60e6);
-	cr_expect_eq(scale_linear_top(3938e6, 700e6, 1e6, 3938e6, false), 3938e6);
+	cr_expect_eq(scale_linear_top(0, 1800e6, 1e6, 3938e6, false), 2e9);
+	cr_expect_eq(scale_linear_top(3938e6, 1800e6, 1e6, 3938e6, false), 3938e6);
+	cr_expect_eq(scale_linear_top(3938e6, 700e6, 1e6, 3938e6, false), 800e6);
 	cr_expect_eq(scale_linear_top(250e6, 800e6, 1e6, 250e6, false), 1e9, "never cut off");
+}
+
+Test(scale, a_direction_leaves_the_graph_later_than_it_enters)
+{
+	cr_expect_eq(scale_mirrored_top(100, 0, 0, 1, 0, false), 0);
+	cr_expect_eq(scale_mirrored_top(0, 15, 1000, 1, 0, false), 0);
+	cr_expect_eq(scale_mirrored_top(0, 25, 1000, 1, 0, false), 30);
+	cr_expect_eq(scale_mirrored_top(30, 15, 1000, 1, 0, false), 30);
+	cr_expect_eq(scale_mirrored_top(30, 5, 1000, 1, 0, false), 0);
+}
+
+Test(scale, two_directions_share_the_rows_in_proportion)
+{
+	cr_expect_eq(scale_upper_rows(12, 600, 600), 6);
+	cr_expect_eq(scale_upper_rows(12, 800, 400), 8);
+	cr_expect_eq(scale_upper_rows(12, 10, 400), 3);
+	cr_expect_eq(scale_upper_rows(4, 400, 10), 3);
 }
 
 Test(scale, a_log_axis_holds_the_data_and_holds_still)

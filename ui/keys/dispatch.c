@@ -237,8 +237,7 @@ static int handle_mouse(struct app *app, struct hotspot spot, struct input input
 	if (spot.kind == HOTSPOT_SCRUBBER)
 		playback_go_to(app, (input.x - spot.area.x + 0.5) / spot.area.width);
 	if (spot.kind == HOTSPOT_PLOT)
-		timeline_put_cursor(&app->timeline,
-				    (spot.area.x + spot.area.width - 1 - input.x) * DOTS_ACROSS);
+		timeline_put_cursor(&app->timeline, input.x - spot.area.x);
 	return 0;
 }
 

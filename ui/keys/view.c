@@ -146,7 +146,7 @@ static const struct action rows[] = {
 	{ { '-', '+', '=', '_' }, has_graphs, zoom, "+/-", "zoom", 5,
 	  "+ -", "Zoom in, or out to an hour; spikes stay visible" },
 	{ { 'g' }, has_hidden_graphs, next_graphs, "g", "graphs", 3,
-	  "g", "Show the graphs that do not fit" },
+	  "g", "Show the other graphs: IOPS and queue depth" },
 	{ { INPUT_ESCAPE }, is_outside_overview, switch_view, "Esc", "back", 2, NULL, NULL },
 	{ { INPUT_TAB, INPUT_BACK_TAB }, app_in_view, switch_view, NULL, NULL, 0,
 	  "Tab  1-6", "Change the view" },

@@ -12,58 +12,27 @@
 #define COLUMNS_PER_LABEL 12
 #define WIDTH_FOR_ALL_IN_ONE 160
 
-/* The graph's column that holds a time; it may lie outside. */
-static int column_at(const struct timeline *timeline, struct rect plot, double time_s)
+static struct short_text label_text(const struct event *event)
 {
-	double step = (double)timeline_step_ticks(timeline);
-	double points_back = floor((double)timeline_end_tick(timeline) / step) -
-			     floor(ceil(time_s / timeline->interval_s) / step);
+	struct short_text label = { "" }, length = format_latency(event->duration_ms * 1000);
 
-	return plot.x + plot.width - 1 -
-	       (int)fmax(-1, fmin(floor(points_back / DOTS_ACROSS), plot.width));
-}
-
-static void format_label(char *text, size_t size, const struct event *event, bool with_trim)
-{
-	struct short_text length = format_latency(event->duration_ms * 1000);
-
-	text_append(text, size, " ");
-	if (with_trim && event->kind == EVENT_SPIKE && event->cause == CAUSE_TRIM &&
-	    event->discarded_bytes > 0)
-		text_append(text, size, "%s: ", format_capacity(event->discarded_bytes).text);
 	if (event->kind == EVENT_STALL)
-		text_append(text, size, "stall %s ", length.text);
+		text_append(label.text, sizeof(label.text), " stall %s ", length.text);
 	else
-		text_append(text, size, "%.*fx, %s ", event->slowdown < 10, event->slowdown,
-			    length.text);
-}
-
-static bool is_free(const struct canvas *canvas, struct rect line)
-{
-	for (int x = line.x; x < line.x + line.width; x++) {
-		const struct cell *cell = canvas_cell(canvas, x, line.y);
-
-		if (!cell || (cell->glyph != L' ' && cell->style != STYLE_SHADE &&
-			      cell->style != STYLE_BORDER && cell->style != STYLE_DIM))
-			return false;
-	}
-	return true;
+		text_append(label.text, sizeof(label.text), " %.*fx, %s ", event->slowdown < 10,
+			    event->slowdown, length.text);
+	return label;
 }
 
 /* As high as it fits without hiding data or another label. */
 static bool try_label(struct canvas *canvas, struct rect plot, int x, const struct event *event,
 		      const char *text)
 {
-	struct rect line = { x, plot.y, text_columns(text), 1 };
-
-	if (x < plot.x || x + line.width > plot.x + plot.width)
-		return false;
-	while (line.y < plot.y + plot.height && !is_free(canvas, line))
-		line.y++;
-	if (line.y == plot.y + plot.height)
-		return false;
-	canvas_text(canvas, &line, event_style(event), text);
-	return true;
+	for (int y = plot.y; y < plot.y + plot.height; y++) {
+		if (plot_try_text(canvas, plot, x, y, event_style(event), text))
+			return true;
+	}
+	return false;
 }
 
 /* Inside its band, or else with a corner that points into the band. */
@@ -87,45 +56,49 @@ static bool try_label_at_band(struct canvas *canvas, struct rect plot, struct re
 	return false;
 }
 
-/* If space is short, the TRIM's size is dropped first, as its marker shows it too. */
 static void draw_label(struct canvas *canvas, struct rect plot, struct rect band,
 		       const struct event *event)
 {
-	char whole[96] = "", brief[96] = "";
+	struct short_text label = label_text(event);
 
-	format_label(whole, sizeof(whole), event, true);
-	format_label(brief, sizeof(brief), event, false);
-	if (try_label_at_band(canvas, plot, band, event, whole) ||
-	    try_label_at_band(canvas, plot, band, event, brief))
+	if (try_label_at_band(canvas, plot, band, event, label.text))
 		return;
 
-	int width = text_columns(brief);
+	int width = text_columns(label.text);
 	const int places[] = { band.x + (band.width - width) / 2, band.x - width,
 			       band.x + band.width };
 
 	for (size_t i = 0; i < COUNT_OF(places); i++) {
 		if (try_label(canvas, plot,
 			      clamp_int(places[i], plot.x, plot.x + plot.width - width), event,
-			      brief))
+			      label.text))
 			return;
 	}
 }
 
-static struct rect band_of(const struct app *app, struct rect plot, const struct event *event)
+/* Its width is 0 out of view. */
+static struct rect band_of(const struct timeline *timeline, const struct time_map *map,
+			   struct rect plot, const struct event *event)
 {
-	double margin_s = app->timeline.interval_s / 4; /* samples come a little late */
-	int left = column_at(&app->timeline, plot, event->started_s + margin_s);
-	int right =
-		column_at(&app->timeline, plot,
-			  event->started_s + fmax(event->duration_ms / 1000 - margin_s, margin_s));
+	double margin_s = timeline->interval_s / 4; /* samples come a little late */
+	double until_s = event->started_s + fmax(event->duration_ms / 1000 - margin_s, margin_s);
+	int first = time_map_dots_of(map, timeline_tick_at(timeline, event->started_s + margin_s))
+			    .first;
+	int last = time_map_dots_of(map, timeline_tick_at(timeline, until_s)).last;
 
-	left = max_int(left, plot.x);
-	right = min_int(right, plot.x + plot.width - 1);
-	return (struct rect){ left, plot.y, right - left + 1, plot.height };
+	if (last < 0 || first >= map->dot_count)
+		return (struct rect){ 0 };
+
+	int left = max_int(first, 0) / DOTS_ACROSS;
+	int right = min_int(last, map->dot_count - 1) / DOTS_ACROSS;
+
+	return (struct rect){ plot.x + left, plot.y, right - left + 1, plot.height };
 }
 
-void episodes_draw(struct canvas *canvas, struct rect plot, const struct app *app)
+void episodes_draw(struct canvas *canvas, struct rect plot, const struct app *app,
+		   const struct outline_row *source)
 {
+	struct time_map map = timeline_map(&app->timeline);
 	int band_count = 0;
 
 	for (int labelling = 0; labelling < 2; labelling++) {
@@ -136,10 +109,11 @@ void episodes_draw(struct canvas *canvas, struct rect plot, const struct app *ap
 			const struct event *event = app_event_at(app, age);
 
 			if (!event_is_stall_or_spike(event) ||
-			    !row_has_event(app->machine, app_selection(app), event))
+			    !(row_has_event(app->machine, app_selection(app), event) ||
+			      (source && row_has_event(app->machine, source, event))))
 				continue;
 
-			struct rect band = band_of(app, plot, event);
+			struct rect band = band_of(&app->timeline, &map, plot, event);
 
 			band_count += band.width > 0;
 			if (band.width > 0 && labelling)

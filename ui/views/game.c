@@ -55,14 +55,6 @@ void game_verdict_draw(struct canvas *canvas, struct rect *area, const struct ap
 	arena_free(arena);
 }
 
-/* How many points it is left of the right edge; -1 if it is out of view. */
-static int offset_of(const struct app *app, const struct stutter *stutter)
-{
-	int64_t offset = timeline_offset_of(&app->timeline, playback_stutter_tick(app, stutter));
-
-	return offset >= 0 && offset < app->timeline.point_count ? (int)offset : -1;
-}
-
 /* Of the stutters in one column, this one is marked and described. */
 static const struct stutter *graver(const struct stutter *a, const struct stutter *b)
 {
@@ -74,15 +66,16 @@ static const struct stutter *stutter_at_cursor(const struct app *app)
 	const struct game_report *game = app_game(app);
 	const struct event *event = event_at_cursor(app);
 	const struct stutter *found = NULL;
-	int column = timeline_cursor_offset(&app->timeline) / DOTS_ACROSS;
+	struct time_map map = timeline_map(&app->timeline);
+	int column = time_map_column_of(&map, app->timeline.cursor_tick);
 
 	if (event && event->id == app->visited_event_id)
 		return NULL;
-	for (size_t i = 0; i < game->stutter_count; i++) {
-		int offset = offset_of(app, &game->stutters[i]);
+	for (size_t i = 0; column >= 0 && i < game->stutter_count; i++) {
+		const struct stutter *stutter = &game->stutters[i];
 
-		if (offset >= 0 && offset / DOTS_ACROSS == column)
-			found = graver(found, &game->stutters[i]);
+		if (time_map_column_of(&map, playback_stutter_tick(app, stutter)) == column)
+			found = graver(found, stutter);
 	}
 	return playback_visited_stutter(app) ?: found;
 }
@@ -149,37 +142,45 @@ static void draw_titles(struct canvas *canvas, struct rect border, const struct 
 	draw_key(canvas, border, game);
 }
 
-/* The longest frame or wait at each point, and the gravest stutter in each column. */
-static void read_view(const struct app *app, int count, float *values_ms,
+/* The longest frame or wait at each dot, and the gravest stutter in each column. */
+static void read_view(const struct app *app, const struct time_map *map, float *values_ms,
 		      const struct stutter **marked)
 {
-	const struct timeline *timeline = &app->timeline;
 	const struct game_report *game = app_game(app);
-	int64_t step = timeline_step_ticks(timeline);
-	int64_t first_tick = (timeline_end_tick(timeline) / step + 1 - count) * step;
+	double tick_s = app->timeline.interval_s;
 
 	/* A tick is named by its end. */
-	game_log_read_frames(replay_game_log(app->replay),
-			     (double)(first_tick - 1) * timeline->interval_s,
-			     (double)step * timeline->interval_s, values_ms, (size_t)count);
+	game_log_read_frames(replay_game_log(app->replay), (double)(map->first_tick - 1) * tick_s,
+			     (double)map->step_ticks * tick_s, values_ms, (size_t)map->point_count);
+	for (int x = map->dot_count - 1; x >= 0; x--)
+		values_ms[x] = values_ms[time_map_point_at(map, x)];
 	for (size_t i = 0; i < game->stutter_count; i++) {
 		const struct stutter *stutter = &game->stutters[i];
-		int x = count - 1 - offset_of(app, stutter);
+		int64_t tick = playback_stutter_tick(app, stutter);
+		struct dot_range dots = time_map_dots_of(map, tick);
+		int column = time_map_column_of(map, tick);
 
-		if (x >= count)
+		if (column < 0)
 			continue;
-		values_ms[x] = fmaxf(values_ms[x], (float)stutter->duration_ms);
-		marked[x / DOTS_ACROSS] = graver(marked[x / DOTS_ACROSS], stutter);
+		for (int x = dots.first; x <= dots.last; x++)
+			values_ms[x] = fmaxf(values_ms[x], (float)stutter->duration_ms);
+		marked[column] = graver(marked[column], stutter);
 	}
 }
 
-/* A long frame may reach into the next column. */
-static enum style bar_style(const struct stutter *const *marked, int width, int x, float ms)
+/* A long frame may reach into the next point, which is `reach` dots wide. */
+static enum style bar_style(const struct stutter *const *marked, int width, int x, int reach,
+			    float ms)
 {
-	int column = x / DOTS_ACROSS, beside = clamp_int(column + (x % 2 ? 1 : -1), 0, width - 1);
-	const struct stutter *stutter = marked[column] ?: marked[beside];
+	for (int away = 0; ms >= MIN_STUTTER_MS && away <= reach; away++) {
+		const struct stutter *stutter =
+			marked[min_int((x + away) / DOTS_ACROSS, width - 1)]
+				?: marked[max_int(x - away, 0) / DOTS_ACROSS];
 
-	return stutter && ms >= MIN_STUTTER_MS ? cause_marks[stutter->cause].style : STYLE_DIM;
+		if (stutter)
+			return cause_marks[stutter->cause].style;
+	}
+	return STYLE_DIM;
 }
 
 /* On top of the column's bars. */
@@ -192,46 +193,41 @@ static void draw_marks(const struct graph *graph, const struct plot *plot, const
 		if (!marked[column])
 			continue;
 
-		double fraction = fmin(fmaxf(pair_ms[0], pair_ms[1]) / graph->axis->top, 1);
+		double fraction = fmin(fmaxf(pair_ms[0], pair_ms[1]) / graph->axis->tops[0], 1);
 		struct rect cell = { plot->area.x + column, plot_row(plot, fraction) - 1, 1, 1 };
 
 		draw_mark(graph->canvas, &cell, marked[column]->cause);
 	}
 }
 
-static struct short_text format_ms(double ms)
+void frame_graph_draw(const struct graph *graph, struct rect border, const struct app *app)
 {
-	return format_latency(ms * 1000);
-}
-
-void frame_graph_draw(struct graph *graph, struct rect border, const struct app *app)
-{
-	static const struct graph_kind kind = { .format = format_ms };
-	int count = graph->point_count, cursor = count - 1 - timeline_cursor_offset(&app->timeline);
+	struct time_map map = timeline_map(&app->timeline);
+	int count = map.dot_count,
+	    cursor = time_map_dots_of(&map, app->timeline.cursor_tick).middle;
+	int point_dots = (count + map.point_count - 1) / map.point_count;
 	float *values_ms = xcalloc((size_t)count, sizeof(*values_ms)), max_ms = 0;
 	const struct stutter **marked = xcalloc((size_t)graph->plot.width, sizeof(void *));
 	struct plot plot = { graph->canvas, graph->plot, false };
 
 	rect_take_top(&plot.area, 1); /* for the marks of the highest bars */
-	read_view(app, count, values_ms, marked);
+	read_view(app, &map, values_ms, marked);
 	for (int x = 0; x < count; x++)
 		max_ms = fmaxf(max_ms, values_ms[x]);
 
-	double top = scale_linear_top(graph->axis->top, max_ms, MIN_TOP_MS, 0, false);
+	double top = scale_linear_top(graph->axis->tops[0], max_ms, MIN_TOP_MS, 0, false);
 
-	graph->kind = &kind;
-	graph->axis->top = top = fmin(top, MAX_TOP_MS);
+	graph->axis->tops[0] = top = fmin(top, MAX_TOP_MS);
 	for (int x = 0; x < count; x++) {
 		int dots = (int)lround(fmin(values_ms[x] / top, 1) * plot_dots_high(&plot));
 
 		if (values_ms[x] > 0)
 			plot_span(&plot, x, 0, max_int(dots - 1, 0),
-				  bar_style(marked, plot.area.width, x, values_ms[x]));
+				  bar_style(marked, plot.area.width, x, point_dots, values_ms[x]));
 	}
 	if (plot.area.height >= HEIGHT_FOR_MIDDLE_LABEL)
-		chart_label_row(graph, plot_row(&plot, 0.5), top / 2);
-	chart_label_row(graph, plot_row(&plot, 0), 0);
-	chart_label_row(graph, plot_row(&plot, 1), top);
+		chart_label_row(graph, plot_row(&plot, 0.5), format_latency(top / 2 * 1000).text);
+	chart_label_row(graph, plot_row(&plot, 1), format_latency(top * 1000).text);
 	cursor_line_draw(graph->canvas, graph->plot, &app->timeline);
 	draw_marks(graph, &plot, values_ms, marked);
 	draw_titles(graph->canvas, border, app,

@@ -1,4 +1,4 @@
-/* The four graphs of the selected row, and their time axis. */
+/* The graphs of the selected row, or of a copy's two ends: their places, titles and legends. */
 #include "../widgets/internal.h"
 #include "internal.h"
 
@@ -7,293 +7,409 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define CELLS_PER_MARK 11
+#define MIN_WIDTH 16
 #define WIDTH_FOR_TWO 76
-#define HEIGHT_FOR_FOUR 20
+#define WIDTH_FOR_HINT 50
+#define COLUMNS_PER_ROW_TO_STACK 4
 #define HEIGHT_FOR_FRAMES 11
-#define FRAME_COLUMNS 3
-#define LABEL_WIDTH 9
+#define BORDER_COLUMNS 2
+#define LEGEND_SIZE (DEVICE_NAME_SIZE + 48)
 
-static struct short_text clock_text(const struct timeline *timeline, int64_t tick, bool fraction)
-{
-	double unix_time_s = history_unix_time_s(timeline->history, tick);
-	struct short_text text = format_clock(unix_time_s);
+struct graph_kind {
+	const char *title;
+	const char *qualifier; /* follows the title where there is room */
+	enum metric metrics[MAX_SERIES];
+	struct short_text (*format)(double value);
+	int value_width; /* the most that `format` takes */
+	double min_top;  /* 0 for a log scale */
+	enum style border;
+};
 
-	if (fraction && tick > 0)
-		text_append(text.text, sizeof(text.text), ".%02d",
-			    (int)(fmod(unix_time_s, 1) * 100));
-	return text;
-}
+/* What one series is drawn from. Outside a copy, both have the same. */
+struct graph_input {
+	const struct outline_row *row;
+	struct history_point *points; /* one for each dot across */
+	struct history_point now;     /* at the cursor, or the latest */
+};
 
-static struct rect centred(const char *text, int x, struct rect border)
-{
-	int width = text_columns(text) + 2;
+/* A series' value in a border. */
+struct legend {
+	const char *mark, *drive, *name; /* each may be empty */
+	struct short_text value;
+	enum style style;
+};
 
-	return (struct rect){ x - width / 2, border.y, width, border.height };
-}
-
-static bool overlap(struct rect a, struct rect b)
-{
-	return a.x < b.x + b.width && b.x < a.x + a.width;
-}
-
-static int cursor_column(struct rect plot, const struct timeline *timeline)
-{
-	return plot.x + plot.width - 1 - timeline_cursor_offset(timeline) / DOTS_ACROSS;
-}
-
-void cursor_line_draw(struct canvas *canvas, struct rect plot, const struct timeline *timeline)
-{
-	int x = cursor_column(plot, timeline);
-
-	for (int y = plot.y; timeline->has_cursor && x >= plot.x && y < plot.y + plot.height; y++) {
-		struct cell *behind = canvas_cell(canvas, x, y);
-
-		if (behind &&
-		    (behind->glyph == L' ' || behind->glyph == L'╌' || behind->glyph == L'┄'))
-			behind->glyph = L'│';
-		if (behind)
-			behind->style = STYLE_CURSOR;
-	}
-}
-
-/* Returns the part of the border that it takes. */
-static struct rect draw_cursor_time(struct canvas *canvas, struct rect plot, struct rect border,
-				    const struct timeline *timeline)
-{
-	struct short_text time =
-		clock_text(timeline, timeline->cursor_tick, timeline->interval_s < 1);
-	struct rect place =
-		centred(time.text, max_int(cursor_column(plot, timeline), plot.x), border);
-
-	place.x = clamp_int(place.x, border.x, border.x + border.width - place.width);
-	place.width = min_int(place.width, border.width);
-
-	struct rect taken = place;
-
-	box_title(canvas, &place, STYLE_BADGE, time.text);
-	return taken;
-}
-
-void time_axis_draw(struct canvas *canvas, struct rect plot, struct rect border,
-		    const struct timeline *timeline)
-{
-	double cell_s = timeline_span_s(timeline) / plot.width;
-	double step_s = scale_time_step_s(cell_s * CELLS_PER_MARK);
-	struct rect cursor = { 0 };
-
-	cursor_line_draw(canvas, plot, timeline);
-	if (timeline->has_cursor)
-		cursor = draw_cursor_time(canvas, plot, border, timeline);
-
-	struct short_text edge = timeline->paused
-					 ? clock_text(timeline, timeline_end_tick(timeline), false)
-					 : (struct short_text){ "now" };
-	struct rect place = rect_take_right(&border, text_columns(edge.text) + 2);
-
-	if (!overlap(place, cursor))
-		box_title(canvas, &place, STYLE_DIM, edge.text);
-	for (int mark = 1; mark * step_s <= cell_s * plot.width; mark++) {
-		char text[48] = "";
-
-		text_append(text, sizeof(text), "-%s", format_duration(mark * step_s).text);
-		place = centred(text, plot.x + plot.width - (int)lround(mark * step_s / cell_s),
-				border);
-		if (place.x >= border.x && place.x + place.width <= border.x + border.width &&
-		    !overlap(place, cursor)) {
-			border.width = place.x - border.x;
-			box_title(canvas, &place, STYLE_DIM, text);
-		}
-	}
-}
+/* What the top border holds. A legend that it lacks goes into the bottom one. */
+struct title_form {
+	bool has_title, has_qualifier, names_drive, has_both_legends;
+};
 
 static struct short_text format_iops(double iops)
 {
 	return format_count(iops >= 10 ? round(iops) : iops);
 }
 
+// clang-format off
 static const struct graph_kind kinds[GRAPH_COUNT] = {
-	[GRAPH_THROUGHPUT] = { "throughput", METRIC_READ_BYTES_PER_S, METRIC_WRITE_BYTES_PER_S,
-			       format_rate, 1e6, chart_draw_linear, "↑", "↓", false },
-	[GRAPH_LATENCY] = { "latency (means)", METRIC_READ_LATENCY_US, METRIC_WRITE_LATENCY_US,
-			    format_latency, 0, chart_draw_logarithmic, "─", "┄", true },
-	[GRAPH_IOPS] = { "IOPS", METRIC_READ_IOPS, METRIC_WRITE_IOPS, format_iops, 100,
-			 chart_draw_linear, "↑", "↓", false },
-	[GRAPH_QUEUE] = { "queue depth", METRIC_QUEUE_DEPTH, NO_METRIC, format_count, 2,
-			  chart_draw_linear, "", "", false },
+	[GRAPH_THROUGHPUT] = { "throughput", "",
+			       { METRIC_READ_BYTES_PER_S, METRIC_WRITE_BYTES_PER_S },
+			       format_rate, 9, 1e6, STYLE_BORDER_THROUGHPUT },
+	[GRAPH_LATENCY] = { "latency", "(means)",
+			    { METRIC_READ_LATENCY_US, METRIC_WRITE_LATENCY_US },
+			    format_latency, 7, 0, STYLE_BORDER_LATENCY },
+	[GRAPH_IOPS] = { "IOPS", "", { METRIC_READ_IOPS, METRIC_WRITE_IOPS },
+			 format_iops, 5, 100, STYLE_BORDER_THROUGHPUT },
+	[GRAPH_QUEUE] = { "queue", "depth", { METRIC_QUEUE_DEPTH, METRIC_QUEUE_DEPTH },
+			  format_count, 4, 2, STYLE_BORDER_LATENCY },
+};
+// clang-format on
+
+/* The first that fits is used. */
+static const struct title_form title_forms[] = {
+	{ true, true, true, true },    { true, true, true, false },
+	{ true, false, true, false },  { true, false, false, false },
+	{ false, false, true, false }, { false, false, false, false },
 };
 
-static struct short_text legend_text(const struct graph_kind *kind,
-				     const struct history_point *point, enum metric metric,
-				     const char *mark, const char *name)
+static bool is_copy(const struct graph_input *inputs)
 {
-	struct short_text legend = { "" };
-	/* A drive that was sampled but had no requests has no latency. */
-	bool idle = isnan(point->mean[metric]) && !isnan(point->mean[METRIC_READ_IOPS]);
-	bool stuck = point->mean[METRIC_QUEUE_DEPTH] >= 0.5 && point->mean[METRIC_READ_IOPS] == 0 &&
-		     point->mean[METRIC_WRITE_IOPS] == 0;
+	return inputs[0].row != inputs[1].row;
+}
 
-	text_append(legend.text, sizeof(legend.text), "%s%s%s %s", mark, *mark ? " " : "", name,
-		    idle ? (stuck ? "none done" : "idle") : kind->format(point->mean[metric]).text);
+static struct legend legend_of(const struct graph *graph, const struct graph_input *inputs,
+			       int index)
+{
+	const struct series *series = &graph->series[index];
+	const float *mean = inputs[index].now.mean;
+	const double *tops = graph->axis->tops;
+	struct legend legend = { "", is_copy(inputs) ? row_short_name(inputs[index].row) : "",
+				 series->name, graph->format(mean[series->metric]), series->style };
+	bool is_stuck = mean[METRIC_QUEUE_DEPTH] >= 0.5 && mean[METRIC_READ_IOPS] == 0 &&
+			mean[METRIC_WRITE_IOPS] == 0;
+
+	/* A drive that was sampled but had no requests has no latency. */
+	if (isnan(mean[series->metric]) && !isnan(mean[METRIC_READ_IOPS]))
+		text_copy(legend.value.text, sizeof(legend.value.text),
+			  is_stuck ? "none done" : "idle");
+	if (graph->min_top && graph->series_count > 1) {
+		if (tops[index])
+			legend.mark = index && tops[0] ? "↓" : "↑";
+		else
+			legend.style = STYLE_DIM;
+	}
 	return legend;
 }
 
-/* The values at the cursor, or the latest; and the peak, where a point merges several samples. */
-static void draw_legend(const struct graph *graph, struct rect line,
-			const struct history_point *point)
+/* With the space that follows it. */
+static int word_width(const char *word)
 {
-	const struct graph_kind *kind = graph->kind;
-	float peak = point->peak[kind->first], mean = point->mean[kind->first];
-
-	if (kind->second == NO_METRIC) {
-		canvas_text(graph->canvas, &line, STYLE_QUEUE,
-			    legend_text(kind, point, kind->first, "", "in flight").text);
-	} else {
-		struct rect first = rect_take_left(&line, min_int(20, line.width / 2));
-
-		canvas_text(graph->canvas, &first, STYLE_READ,
-			    legend_text(kind, point, kind->first, kind->first_mark, "read").text);
-		canvas_text(
-			graph->canvas, &line, STYLE_WRITE,
-			legend_text(kind, point, kind->second, kind->second_mark, "write").text);
-		peak = fmaxf(peak, point->peak[kind->second]);
-		mean = fmaxf(mean, point->mean[kind->second]);
-	}
-	if (peak > mean * 1.01 && line.width >= 16) {
-		canvas_text_right(graph->canvas, &line, STYLE_TEXT, kind->format(peak).text);
-		canvas_text_right(graph->canvas, &line, STYLE_DIM, "peak ");
-	}
+	return *word ? text_columns(word) + 1 : 0;
 }
 
-/* Divides a box into the labels, the axis and the plot. */
-static void place_plot(struct graph *graph, struct rect inside)
+/* It is the same for every value and mark, so that the border's form holds still. */
+static int legend_width(const struct legend *legend, const struct graph_kind *kind,
+			bool names_drive)
 {
-	inside.x--;
-	inside.width += 2;
-	graph->plot = rect_take_right(&inside, graph->point_count / DOTS_ACROSS);
-	canvas_fill(graph->canvas, rect_take_right(&inside, 1), L'│', STYLE_BORDER);
-	graph->labels = inside;
+	int value_width = kind->value_width + (kind->format == format_rate && units_binary_rates());
+
+	return (kind->min_top ? word_width("↑") : 0) + names_drive * word_width(legend->drive) +
+	       word_width(legend->name) + value_width + 1;
 }
 
-static void draw_graph(struct graph *graph, struct rect area, const struct app *app,
-		       const struct history_point *now)
+static void format_legend(char text[LEGEND_SIZE], const struct legend *legend, bool names_drive)
 {
-	const struct outline_row *row = app_selection(app);
-	const char *error = app_counter_error(app, row);
+	const char *words[] = { legend->mark, names_drive ? legend->drive : "", legend->name };
+
+	*text = 0;
+	for (size_t i = 0; i < COUNT_OF(words); i++) {
+		if (*words[i])
+			text_append(text, LEGEND_SIZE, "%s ", words[i]);
+	}
+	text_append(text, LEGEND_SIZE, "%s", legend->value.text);
+}
+
+/* Draws a word of a title, one space after the last. */
+static void continue_title(struct canvas *canvas, struct rect *border, enum style style,
+			   const char *text)
+{
+	if (!*text || border->width < 3)
+		return;
+	border->x--;
+	border->width++;
+	box_title(canvas, border, style, text);
+}
+
+/* Where a point merges several samples, or holds a stall. Goes into whichever border has room. */
+static void draw_peak(const struct graph *graph, struct box *box, const struct graph_input *inputs)
+{
+	float peak = 0, mean = 0;
+	char text[48] = "";
+
+	for (int i = 0; i < graph->series_count; i++) {
+		peak = fmaxf(peak, inputs[i].now.peak[graph->series[i].metric]);
+		mean = fmaxf(mean, inputs[i].now.mean[graph->series[i].metric]);
+	}
+	if (peak <= mean * 1.01)
+		return;
+	text_append(text, sizeof(text), "peak %s", graph->format(peak).text);
+	if (!box_title_right(graph->canvas, &box->top, STYLE_TEXT, text) &&
+	    box->bottom.width > 2 * word_width(text))
+		box_title(graph->canvas, &box->bottom, STYLE_TEXT, text);
+}
+
+static struct title_form choose_form(const struct graph *graph, const struct graph_kind *kind,
+				     const char *qualifier, const struct legend *legends, int width)
+{
+	const struct legend *widest = &legends[0];
+
+	for (int i = 1; i < graph->series_count; i++) {
+		if (legend_width(&legends[i], kind, true) > legend_width(widest, kind, true))
+			widest = &legends[i];
+	}
+	for (size_t i = 0; i < COUNT_OF(title_forms); i++) {
+		struct title_form form = title_forms[i];
+		int needed = form.has_title * word_width(kind->title) +
+			     form.has_qualifier * word_width(qualifier);
+
+		for (int j = 0; form.has_both_legends && j < graph->series_count; j++)
+			needed += legend_width(&legends[j], kind, true) + 1;
+		if (!form.has_both_legends)
+			needed += legend_width(widest, kind, form.names_drive);
+		if (needed <= width)
+			return form;
+	}
+	return title_forms[COUNT_OF(title_forms) - 1];
+}
+
+/* The title and the values. `box` keeps what is left of its borders. */
+static void draw_titles(const struct graph *graph, struct box *box, const struct graph_kind *kind,
+			const char *qualifier, const struct graph_input *inputs)
+{
 	struct canvas *canvas = graph->canvas;
-	struct box box = box_draw(canvas, area, STYLE_BORDER);
-	bool is_latency = graph->kind == &kinds[GRAPH_LATENCY];
-	bool is_traced = is_latency && traced_graph_applies(app);
-	char title[32] = "", text[64] = "";
+	struct legend legends[MAX_SERIES] = { legend_of(graph, inputs, 0) };
+	char text[LEGEND_SIZE];
 
-	box_title(canvas, &box.top, STYLE_STRONG, row_short_name(row));
-	box.top.x--;
-	if (is_traced)
-		text_append(title, sizeof(title), "%s latency %s",
-			    request_kind_name(app->traced_kind),
-			    app->timeline.has_cursor ? "at cursor" : "in view");
-	else if (is_latency && app_game(app))
-		text_append(title, sizeof(title), "latency (means and stalls)");
-	box_title(canvas, &box.top, STYLE_TEXT, *title ? title : graph->kind->title);
-	if (graph->kind->marks_trims && now->discarded_bytes > 0)
-		text_append(text, sizeof(text), "TRIM %s",
-			    format_capacity(now->discarded_bytes).text);
-	if (error || *text)
-		box_title_right(canvas, &box.top, error ? STYLE_WARNING : STYLE_TRIM,
-				error ? error : text);
-	if (is_traced)
-		heat_map_draw_key(canvas, &box.top);
-	else if (is_latency && app->may_trace && !app->wants_tracing && app->view == VIEW_OVERVIEW)
-		box_title_right(canvas, &box.top, STYLE_DIM, "T traces every request");
+	if (graph->series_count > 1)
+		legends[1] = legend_of(graph, inputs, 1);
 
-	struct rect legend = rect_take_top(&box.inside, 1);
+	struct title_form form = choose_form(graph, kind, qualifier, legends, box->top.width);
+	/* With room for one, the top border has the series that rises. */
+	int upper = !form.has_both_legends && graph->axis->tops[1] && !graph->axis->tops[0];
 
-	place_plot(graph, box.inside);
-	if (is_traced) {
-		traced_graph_draw(graph, legend, app);
-	} else {
-		graph->kind->draw(graph);
-		draw_legend(graph, legend, now);
+	continue_title(canvas, &box->top, STYLE_TEXT, form.has_title ? kind->title : "");
+	continue_title(canvas, &box->top, STYLE_TEXT, form.has_qualifier ? qualifier : "");
+	if (graph->series_count > 1) {
+		format_legend(text, &legends[!upper], form.names_drive);
+		if (form.has_both_legends)
+			box_title_right(canvas, &box->top, legends[!upper].style, text);
+		else
+			box_title(canvas, &box->bottom, legends[!upper].style, text);
 	}
-	if (graph->kind->marks_trims) {
-		chart_mark_trims(graph);
-		episodes_draw(canvas, graph->plot, app);
-	}
-	time_axis_draw(canvas, graph->plot, box.bottom, &app->timeline);
-	canvas_add_hotspot(canvas, graph->plot, HOTSPOT_PLOT, 0);
+	format_legend(text, &legends[upper], form.names_drive);
+	if (!box_title_right(canvas, &box->top, legends[upper].style, text))
+		continue_title(canvas, &box->top, legends[upper].style, text);
+	draw_peak(graph, box, inputs);
 }
 
-/* Takes its rows off `area`. Its box has no bottom: the next graph's top stands there. */
-static void draw_frames(struct graph graph, struct rect *area, struct app *app)
+static void set_series(struct graph *graph, enum graph_id id, const struct graph_input *inputs)
 {
-	struct rect place = rect_take_top(area, area->height * 4 / 9);
+	static const struct series directions[MAX_SERIES] = {
+		{ .name = "read", .style = STYLE_READ, .gradient = STYLE_READ_GRADIENT },
+		{ .name = "write", .style = STYLE_WRITE, .gradient = STYLE_WRITE_GRADIENT },
+	};
+	static const struct series queue = { .name = "in flight",
+					     .style = STYLE_QUEUE,
+					     .gradient = STYLE_QUEUE_GRADIENT };
+
+	/* The kernel counts one queue for both directions. */
+	graph->series_count = id == GRAPH_QUEUE && !is_copy(inputs) ? 1 : MAX_SERIES;
+	for (int i = 0; i < graph->series_count; i++) {
+		struct series *series = &graph->series[i];
+
+		*series = graph->series_count == 1 ? queue : directions[i];
+		series->points = inputs[i].points;
+		series->metric = kinds[id].metrics[i];
+		if (id == GRAPH_QUEUE && is_copy(inputs))
+			series->name = "";
+		if (id == GRAPH_THROUGHPUT)
+			series->ceiling = (double)inputs[i].row->ceiling_bytes_per_s;
+	}
+}
+
+static void draw_heat_map(struct graph *graph, struct rect border, const struct app *app,
+			  const struct graph_input *inputs)
+{
+	const struct outline_row *row = inputs[app->traced_kind != REQUEST_READ].row;
+	char title[48] = "";
+
+	text_append(title, sizeof(title), "%s latency %s", request_kind_name(app->traced_kind),
+		    app->timeline.has_cursor ? "at cursor" : "in view");
+	box_title(graph->canvas, &border, STYLE_STRONG, row_short_name(row));
+	continue_title(graph->canvas, &border, STYLE_TEXT, title);
+	traced_graph_draw(graph, border, app, row);
+}
+
+static void draw_chart(const struct graph *graph, struct box *box, enum graph_id id,
+		       const struct app *app, const struct graph_input *inputs)
+{
+	const struct graph_kind *kind = &kinds[id];
+	const char *error = app_counter_error(app, app_selection(app));
+	struct canvas *canvas = graph->canvas;
+
+	if (kind->min_top)
+		chart_draw_linear(graph);
+	else
+		chart_draw_logarithmic(graph);
+	box_title(canvas, &box->top, STYLE_STRONG, row_short_name(inputs[0].row));
+	if (is_copy(inputs)) {
+		continue_title(canvas, &box->top, STYLE_STRONG, text_is_ascii() ? "->" : "→");
+		continue_title(canvas, &box->top, STYLE_STRONG, row_short_name(inputs[1].row));
+	}
+	if (error) {
+		continue_title(canvas, &box->top, STYLE_TEXT, kind->title);
+		box_title_right(canvas, &box->top, STYLE_WARNING, error);
+		return;
+	}
+	draw_titles(graph, box, kind,
+		    id == GRAPH_LATENCY && app_game(app) ? "(means and stalls)" : kind->qualifier,
+		    inputs);
+}
+
+static void draw_trace_hint(const struct graph *graph, const struct app *app)
+{
+	static const char hint[] = "T traces every request ";
+	struct rect plot = graph->plot;
+
+	if (app->may_trace && !app->wants_tracing && app->view == VIEW_OVERVIEW &&
+	    plot.width >= WIDTH_FOR_HINT)
+		plot_try_text(graph->canvas, plot, plot.x + plot.width - text_columns(hint), plot.y,
+			      STYLE_DIM, hint);
+}
+
+static void draw_graph(struct canvas *canvas, struct rect area, enum graph_id id, struct app *app,
+		       const struct graph_input *inputs)
+{
+	struct box box = box_draw(canvas, area, kinds[id].border);
+	struct graph graph = { .canvas = canvas,
+			       .plot = box_inside_unpadded(&box),
+			       .axis = &app->axes[id],
+			       .format = kinds[id].format,
+			       .min_top = kinds[id].min_top };
+
+	set_series(&graph, id, inputs);
+	if (id == GRAPH_LATENCY && traced_graph_applies(app))
+		draw_heat_map(&graph, box.top, app, inputs);
+	else
+		draw_chart(&graph, &box, id, app, inputs);
+	if (id == GRAPH_LATENCY) {
+		chart_mark_trims(&graph);
+		episodes_draw(canvas, graph.plot, app, is_copy(inputs) ? inputs[0].row : NULL);
+		draw_trace_hint(&graph, app);
+	}
+	time_axis_draw(canvas, graph.plot, box.bottom, &app->timeline);
+	canvas_add_hotspot(canvas, graph.plot, HOTSPOT_PLOT, 0);
+}
+
+/* Its box has no bottom: the next graph's top stands there. */
+static void draw_with_frames(struct canvas *canvas, struct rect area, struct app *app,
+			     const struct graph_input *inputs)
+{
+	enum style border = kinds[app->first_graph].border;
+	struct rect place = rect_take_top(&area, area.height * 4 / 9);
 
 	place.height++;
 
-	struct box box = box_draw(graph.canvas, place, STYLE_BORDER);
+	struct box box = box_draw(canvas, place, border);
+	struct graph graph = { .canvas = canvas,
+			       .plot = box_inside_unpadded(&box),
+			       .axis = &app->frame_axis };
 
-	place_plot(&graph, box.inside);
-	graph.axis = &app->frame_axis;
 	frame_graph_draw(&graph, box.top, app);
-	canvas_add_hotspot(graph.canvas, graph.plot, HOTSPOT_PLOT, 0);
+	canvas_add_hotspot(canvas, graph.plot, HOTSPOT_PLOT, 0);
+	draw_graph(canvas, area, app->first_graph, app, inputs);
+	canvas_put(canvas, area.x, area.y, L'├', border);
+	canvas_put(canvas, area.x + area.width - 1, area.y, L'┤', border);
 }
 
-static void read_points(const struct app *app, struct moment last, struct history_point *points,
-			int count)
+static void read_points(const struct app *app, const struct outline_row *row, struct moment last,
+			struct history_point *points, int count)
 {
-	row_history_read(app->history, app->machine, app_selection(app), last, points,
-			 (size_t)count);
+	row_history_read(app->history, app->machine, row, last, points, (size_t)count);
 	if (app_game(app))
 		episodes_add_stalls(app, last, points, count);
+}
+
+/* The caller frees its points. */
+static struct graph_input read_input(const struct app *app, const struct outline_row *row)
+{
+	struct time_map map = timeline_map(&app->timeline);
+	struct graph_input input = {
+		.row = row, .points = xcalloc((size_t)map.dot_count, sizeof(*input.points))
+	};
+
+	read_points(app, row, timeline_moment(&app->timeline), &input.now, 1);
+	read_points(app, row, (struct moment){ timeline_end_tick(&app->timeline), map.step_ticks },
+		    input.points, map.point_count);
+	for (int x = map.dot_count - 1; map.point_count < map.dot_count && x >= 0; x--) {
+		int point = time_map_point_at(&map, x);
+
+		input.points[x] = input.points[point];
+		/* A stretched point's TRIM still counts once. */
+		if (x != time_map_dots_of(&map, map.first_tick + point * map.step_ticks).middle)
+			input.points[x].discarded_bytes = 0;
+	}
+	return input;
+}
+
+/* NULL unless the graphs follow a copy. */
+static const struct outline_row *copy_source_row(const struct app *app)
+{
+	const char *name = app_copy_source(app);
+
+	for (size_t i = 0; name && i < app->outline->row_count; i++) {
+		const struct outline_row *row = &app->outline->rows[i];
+
+		if (text_equal(row_device_name(row), name))
+			return row;
+	}
+	return NULL;
 }
 
 void graphs_draw(struct canvas *canvas, struct rect area, struct app *app)
 {
 	const struct outline_row *row = app_selection(app);
-	bool has_frames = app_game(app) && area.height >= HEIGHT_FOR_FRAMES;
-	int across = !has_frames && area.width >= WIDTH_FOR_TWO ? 2 : 1;
-	int down = !has_frames && area.height >= HEIGHT_FOR_FOUR ? 2 : 1;
-	int plot_width = area.width / across - FRAME_COLUMNS - LABEL_WIDTH - units_binary_rates();
 
-	if (!row || app->from_file || area.height < GRAPHS_MIN_HEIGHT || plot_width < 4)
+	if (!row || app->from_file || area.height < GRAPHS_MIN_HEIGHT || area.width < MIN_WIDTH)
 		return;
 
-	struct timeline *timeline = &app->timeline;
-	struct graph graph = { .canvas = canvas, .point_count = plot_width * DOTS_ACROSS };
-	struct history_point now, *points = xcalloc((size_t)graph.point_count, sizeof(*points));
+	bool has_frames = app_game(app) && area.height >= HEIGHT_FOR_FRAMES;
+	bool is_stacked = !has_frames && area.height >= 2 * GRAPHS_MIN_HEIGHT &&
+			  (area.width < WIDTH_FOR_TWO ||
+			   area.width <= area.height * COLUMNS_PER_ROW_TO_STACK);
+	bool is_side_by_side = !has_frames && !is_stacked && area.width >= WIDTH_FOR_TWO;
+	int width = is_side_by_side ? area.width / 2 : area.width;
 
-	timeline->point_count = graph.point_count;
-	read_points(app,
-		    (struct moment){ timeline_end_tick(timeline), timeline_step_ticks(timeline) },
-		    points, graph.point_count);
-	read_points(app, timeline_moment(timeline), &now, 1);
-	if (has_frames)
-		draw_frames(graph, &area, app);
-	graph.points = points;
+	app->timeline.dot_count = (width - BORDER_COLUMNS) * DOTS_ACROSS;
+	app->graphs_in_view = is_stacked || is_side_by_side ? 2 : 1;
 
-	struct rect joint = area;
+	const struct outline_row *source = copy_source_row(app);
+	struct graph_input inputs[MAX_SERIES];
+	enum graph_id first = app->first_graph - app->first_graph % app->graphs_in_view;
 
-	app->graphs_across = across;
-	app->graphs_in_view = across * down;
-	if (app->graphs_in_view == GRAPH_COUNT)
-		app->first_graph = 0;
-	for (int y = 0, id = app->first_graph; y < down; y++) {
-		/* The upper pair matters most, so it gets more of the height. */
-		struct rect band =
-			rect_take_top(&area, y + 1 < down ? area.height * 4 / 7 : area.height);
-
-		for (int x = 0; x < across; x++, id = (id + 1) % GRAPH_COUNT) {
-			graph.kind = &kinds[id];
-			graph.axis = &app->axes[id];
-			graph.ceiling =
-				id == GRAPH_THROUGHPUT ? (double)row->ceiling_bytes_per_s : 0;
-			draw_graph(&graph, rect_take_left(&band, band.width / (across - x)), app,
-				   &now);
-		}
+	inputs[1] = read_input(app, row);
+	inputs[0] = source && source != row ? read_input(app, source) : inputs[1];
+	if (is_side_by_side) {
+		draw_graph(canvas, rect_take_left(&area, width), first, app, inputs);
+		draw_graph(canvas, rect_take_right(&area, width), first + 1, app, inputs);
+	} else if (is_stacked) {
+		draw_graph(canvas, rect_take_top(&area, (area.height + 1) / 2), first, app, inputs);
+		draw_graph(canvas, area, first + 1, app, inputs);
+	} else if (has_frames) {
+		draw_with_frames(canvas, area, app, inputs);
+	} else {
+		draw_graph(canvas, area, first, app, inputs);
 	}
-	if (has_frames) {
-		canvas_put(canvas, joint.x, joint.y, L'├', STYLE_BORDER);
-		canvas_put(canvas, joint.x + joint.width - 1, joint.y, L'┤', STYLE_BORDER);
-	}
-	free(points);
+	if (is_copy(inputs))
+		free(inputs[0].points);
+	free(inputs[1].points);
 }

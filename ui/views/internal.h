@@ -99,6 +99,8 @@ struct short_text thermal_age_text(double age_s); /* "12 s ago" */
 void thermal_graph_draw(struct canvas *canvas, struct rect area, const struct app *app,
 			const struct drive *drive);
 
+/* time_axis.c */
+
 void cursor_line_draw(struct canvas *canvas, struct rect plot, const struct timeline *timeline);
 
 /* Labels the border below `plot` with times, and draws the cursor. */
@@ -162,8 +164,9 @@ void copy_verdict_take(struct canvas *canvas, struct rect *area, const struct co
 /* Without room of its own, a copy borrows the event line, unless that has news. */
 bool copy_line_draw(struct canvas *canvas, struct rect line, struct app *app);
 
-/* Over a graph of the selection that is already drawn. */
-void episodes_draw(struct canvas *canvas, struct rect plot, const struct app *app);
+/* Over a graph that is already drawn: those of the selection, and of `source` unless it is NULL. */
+void episodes_draw(struct canvas *canvas, struct rect plot, const struct app *app,
+		   const struct outline_row *source);
 
 /* Makes the selection's stalls show at their full length in the points of a graph. */
 void episodes_add_stalls(const struct app *app, struct moment last, struct history_point *points,
@@ -176,22 +179,23 @@ void game_verdict_draw(struct canvas *canvas, struct rect *area, const struct ap
 /* The stutter at the cursor, or else the event line. */
 void stutter_line_draw(struct canvas *canvas, struct rect *area, const struct app *app);
 
-/* Frame time and stutters, in a graph without points. `border` is for its titles. */
-void frame_graph_draw(struct graph *graph, struct rect border, const struct app *app);
+/* Frame time and stutters, in a graph without series. `border` is for its titles. */
+void frame_graph_draw(const struct graph *graph, struct rect border, const struct app *app);
 
 /* The path from the CPU to the selection, hop by hop. */
 int path_panel_height(const struct app *app);
 void path_panel_draw(struct canvas *canvas, struct rect area, const struct app *app);
 
-/* As many of the selection's graphs as fit; nothing below the least height. With a game, it is
- * one of them below frame time. */
-#define GRAPHS_MIN_HEIGHT 7
+/* Two of the selection's graphs, or one if they do not fit; nothing below the least height. With a
+ * game, it is one of them below frame time. */
+#define GRAPHS_MIN_HEIGHT 6
 void graphs_draw(struct canvas *canvas, struct rect area, struct app *app);
 
-/* The latency graph's inside and legend, where the selection's requests are traced. */
-struct graph;
+/* The latency graph's inside and legend, where the selection's requests are traced. The legend
+ * takes a row off the plot unless it fits into `border`. */
 bool traced_graph_applies(const struct app *app);
-void traced_graph_draw(const struct graph *graph, struct rect legend, const struct app *app);
+void traced_graph_draw(struct graph *graph, struct rect border, const struct app *app,
+		       const struct outline_row *row);
 
 /* The probe's figures, and why it or tracing cannot run. Takes its rows off the bottom of `area`.
  */

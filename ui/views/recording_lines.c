@@ -24,7 +24,7 @@ static struct short_text elapsed_text(double seconds)
 static struct rect cell_at(const struct app *app, struct rect line, double tick)
 {
 	double share = (tick - (double)history_first_tick(app->history)) *
-		       app->timeline.interval_s / app->timeline.max_span_s;
+		       app->timeline.interval_s / app->timeline.replay_span_s;
 
 	return (struct rect){ line.x + (int)fmax(0, fmin(share * line.width, line.width - 1)),
 			      line.y, 1, 1 };
@@ -76,9 +76,9 @@ void replay_bar_draw(struct canvas *canvas, struct rect line, const struct app *
 		text[0] = '\0';
 	}
 	text_append(text, sizeof(text), " %*s / %s%s",
-		    text_columns(elapsed_text(timeline->max_span_s).text),
+		    text_columns(elapsed_text(timeline->replay_span_s).text),
 		    elapsed_text((double)ticks * timeline->interval_s).text,
-		    elapsed_text(timeline->max_span_s).text, *error ? ", then " : " ");
+		    elapsed_text(timeline->replay_span_s).text, *error ? ", then " : " ");
 	canvas_text_right(canvas, &line, STYLE_TEXT, text);
 	if (line.height && line.width >= MIN_SCRUBBER_WIDTH)
 		draw_scrubber(canvas, line, app);

@@ -12,7 +12,6 @@
 #define JOINED_WITHIN_S 15
 #define MIN_SPAN_S 45
 #define AXIS_STEP_CELSIUS 10
-#define LABEL_WIDTH 6
 
 struct thermal_plot {
 	struct plot plot;
@@ -144,11 +143,10 @@ static void draw_limit(const struct thermal_plot *graph, const char *name, doubl
 	plot_backdrop(graph->plot.canvas, line, L'╌', STYLE_DIM);
 }
 
-/* A label beside a limit's line would seem to be its value. */
-static bool hides_label(const struct thermal_plot *graph, double limit_celsius, double celsius,
-			int y)
+/* A limit's line has a label of its own. */
+static bool is_on_row(const struct thermal_plot *graph, double limit_celsius, int y)
 {
-	return fabs(limit_celsius - celsius) > 0.5 &&
+	return !isnan(limit_celsius) &&
 	       plot_row(&graph->plot, fraction_of(graph, limit_celsius)) == y;
 }
 
@@ -157,21 +155,15 @@ static void draw_axis(const struct thermal_plot *graph, const struct thermal_sam
 	struct rect area = graph->plot.area;
 	int range = (int)(graph->high_celsius - graph->low_celsius);
 	int step = AXIS_STEP_CELSIUS * (1 + 3 * range / (2 * AXIS_STEP_CELSIUS * area.height + 1));
+	struct graph labels = { .canvas = graph->plot.canvas, .plot = area };
 
-	canvas_fill(graph->plot.canvas, (struct rect){ area.x - 1, area.y, 1, area.height }, L'│',
-		    STYLE_BORDER);
 	for (int above = 0; above <= range; above += step) {
 		double celsius = graph->low_celsius + above;
-		struct rect label = { area.x - 1 - LABEL_WIDTH,
-				      plot_row(&graph->plot, fraction_of(graph, celsius)),
-				      LABEL_WIDTH, 1 };
+		int y = plot_row(&graph->plot, fraction_of(graph, celsius));
 
-		if (hides_label(graph, thermal->warning_celsius, celsius, label.y) ||
-		    hides_label(graph, thermal->critical_celsius, celsius, label.y))
-			continue;
-		canvas_put(graph->plot.canvas, area.x - 1, label.y, L'┤', STYLE_BORDER);
-		canvas_text_right(graph->plot.canvas, &label, STYLE_DIM,
-				  format_celsius(celsius).text);
+		if (!is_on_row(graph, thermal->warning_celsius, y) &&
+		    !is_on_row(graph, thermal->critical_celsius, y))
+			chart_label_row(&labels, y, format_celsius(celsius).text);
 	}
 }
 
@@ -194,7 +186,7 @@ static struct timeline fit_timeline(const struct app *app, int dots, double olde
 {
 	struct timeline timeline = { .history = app->history,
 				     .interval_s = app->timeline.interval_s,
-				     .point_count = dots,
+				     .dot_count = dots,
 				     .paused = app->replay != NULL,
 				     .end_tick = app->timeline.cursor_tick };
 	double wanted_s = fmin(fmax(app->sample->time_s - oldest_s, MIN_SPAN_S), TIMELINE_SPAN_S);
@@ -238,9 +230,9 @@ void thermal_graph_draw(struct canvas *canvas, struct rect area, const struct ap
 		box_title_right(canvas, &box.top, STYLE_WARNING,
 				thermal.status ? health_status_label(thermal.status)
 					       : "throttling");
-	rect_take_left(&box.inside, LABEL_WIDTH + 1);
-	if (box.inside.width < 4 || box.inside.height < 2)
+	if (!box.top.height || box.inside.height < 2)
 		return;
+	box.inside = box_inside_unpadded(&box);
 
 	struct timeline timeline =
 		fit_timeline(app, box.inside.width * DOTS_ACROSS, series.points[0].time_s);
@@ -249,8 +241,8 @@ void thermal_graph_draw(struct canvas *canvas, struct rect area, const struct ap
 				      .span_s = timeline_span_s(&timeline) };
 
 	fit_range(&graph, series, &thermal);
-	draw_axis(&graph, &thermal);
 	draw_readings(&graph, series, &thermal);
+	draw_axis(&graph, &thermal);
 	draw_limit(&graph, "limit", thermal.warning_celsius, STYLE_WARNING);
 	draw_limit(&graph, "critical", thermal.critical_celsius, STYLE_FAULT);
 	time_axis_draw(canvas, box.inside, box.bottom, &timeline);

@@ -6,26 +6,32 @@
 #include "ssdtop/base/text.h"
 
 #define GAP 2
+#define PERCENTILES_WIDTH 54
 #define MAX_NOTE_ROWS 2
 #define HEIGHT_FOR_NOTE 6
 
 struct heat_map_source {
 	const struct app *app;
-	int64_t first_tick, column_ticks; /* of the leftmost column */
+	const struct outline_row *row;
+	struct time_map map;
 };
 
-static void read_ticks(const struct app *app, int64_t first, int64_t count, struct latencies *sum)
+static void read_points(const struct heat_map_source *source, int first_point, int last_point,
+			struct latencies *sum)
 {
-	const struct outline_row *row = app_selection(app);
+	const struct app *app = source->app;
+	const struct outline_row *row = source->row;
+	int64_t first = source->map.first_tick + first_point * source->map.step_ticks;
+	int64_t last = source->map.first_tick + (last_point + 1) * source->map.step_ticks - 1;
 	const struct machine *machine = app->machine;
 
 	if (row_device_name(row))
 		history_read_latencies(app->history, row_device_name(row), app->traced_kind, first,
-				       first + count - 1, sum);
+				       last, sum);
 	for (size_t i = 0; row->kind == ROW_NODE && i < machine->drive_count; i++) {
 		if (drive_is_below(machine->drives[i], row->node))
 			history_read_latencies(app->history, machine->drives[i]->name,
-					       app->traced_kind, first, first + count - 1, sum);
+					       app->traced_kind, first, last, sum);
 	}
 }
 
@@ -33,8 +39,8 @@ static void read_column(const void *context, int column, struct latencies *sum)
 {
 	const struct heat_map_source *source = context;
 
-	read_ticks(source->app, source->first_tick + column * source->column_ticks,
-		   source->column_ticks, sum);
+	read_points(source, time_map_point_at(&source->map, column * DOTS_ACROSS),
+		    time_map_point_at(&source->map, column * DOTS_ACROSS + 1), sum);
 }
 
 static void draw_percentiles(struct canvas *canvas, struct rect line, const struct latencies *sum)
@@ -70,23 +76,28 @@ bool traced_graph_applies(const struct app *app)
 	return !device || device->traced;
 }
 
-void traced_graph_draw(const struct graph *graph, struct rect legend, const struct app *app)
+void traced_graph_draw(struct graph *graph, struct rect border, const struct app *app,
+		       const struct outline_row *row)
 {
 	const struct timeline *timeline = &app->timeline;
-	int64_t step = timeline_step_ticks(timeline);
-	struct heat_map_source source = {
-		app, (timeline_end_tick(timeline) / step + 1 - graph->point_count) * step,
-		step * DOTS_ACROSS
-	};
+	struct heat_map_source source = { app, row, timeline_map(timeline) };
+	int cursor = time_map_column_of(&source.map, timeline->cursor_tick);
 	struct latencies sum = { 0 };
+	struct rect legend;
 
-	read_ticks(app, source.first_tick, graph->point_count * step, &sum);
+	heat_map_draw_key(graph->canvas, &border);
+	if (border.width > PERCENTILES_WIDTH) {
+		legend = rect_take_left(&border, PERCENTILES_WIDTH);
+		canvas_fill(graph->canvas, legend, L' ', STYLE_TEXT);
+	} else {
+		legend = rect_take_top(&graph->plot, 1);
+	}
+	rect_take_left(&legend, 1);
+	read_points(&source, 0, source.map.point_count - 1, &sum);
 	heat_map_draw(graph, &sum, read_column, &source);
-	if (timeline->has_cursor) {
+	if (timeline->has_cursor && cursor >= 0) {
 		sum = (struct latencies){ 0 };
-		read_column(&source,
-			    graph->plot.width - 1 - timeline_cursor_offset(timeline) / DOTS_ACROSS,
-			    &sum);
+		read_column(&source, cursor, &sum);
 	}
 	if (sum.requests)
 		draw_percentiles(graph->canvas, legend, &sum);

@@ -69,14 +69,7 @@ void heat_map_draw(const struct graph *graph, const struct latencies *all, heat_
 		read(context, x, &column);
 		draw_column(graph->canvas, area.x + x, bucket_rows, &column);
 	}
-	/* A label goes on the row that holds its value, so the top one goes on the spare row. */
-	for (int decade = range.high, last_y = -1; decade >= range.low; decade--) {
-		int y = decade == range.high ? graph->plot.y : row_of(area, range, pow(10, decade));
-
-		if (y != last_y)
-			chart_label_row(graph, y, pow(10, decade));
-		last_y = y;
-	}
+	chart_label_decades(graph, area);
 }
 
 void heat_map_draw_key(struct canvas *canvas, struct rect *border)

@@ -19,6 +19,13 @@ struct box {
 /* Blanks the area. One too small for a border gets none. */
 struct box box_draw(struct canvas *canvas, struct rect area, enum style border);
 
+/* The inside from border to border, for a plot. */
+static inline struct rect box_inside_unpadded(const struct box *box)
+{
+	return (struct rect){ box->inside.x - 1, box->inside.y, box->inside.width + 2,
+			      box->inside.height };
+}
+
 /* Each draws a title in a border, padded with spaces, and shrinks `border` by its width. The
  * right-hand one is omitted unless all of it fits. */
 void box_title(struct canvas *canvas, struct rect *border, enum style style, const char *text);
@@ -36,37 +43,37 @@ void meter_draw(struct canvas *canvas, struct rect line, double fraction, enum s
 
 /* chart.c: the inside of a graph: history as bars or lines, with its value axis. */
 
-#define NO_METRIC METRIC_COUNT
+#define MAX_SERIES 2
 
-struct graph;
-
-struct graph_kind {
-	const char *title;
-	enum metric first, second; /* read and write, where there are two */
-	struct short_text (*format)(double value);
-	double min_top; /* the lowest value for the top of the axis */
-	void (*draw)(const struct graph *graph);
-	const char *first_mark, *second_mark; /* how the legend tells them apart without colour */
-	bool marks_trims;
+struct series {
+	const struct history_point *points; /* one for each dot across */
+	enum metric metric;
+	const char *name; /* "read" */
+	enum style style, gradient;
+	double ceiling; /* the link's max rate; 0: none */
 };
 
 struct graph {
 	struct canvas *canvas;
-	const struct graph_kind *kind;
+	struct rect plot; /* from border to border */
 	struct axis *axis;
-	struct rect labels, plot;
-	const struct history_point *points; /* one for each dot across */
-	int point_count;
-	double ceiling; /* the link's max rate; 0: none */
+	struct short_text (*format)(double value);
+	double min_top; /* the lowest value for the top of a linear axis */
+	struct series series[MAX_SERIES];
+	int series_count;
 };
 
-/* Draws a tick and its value on the axis, at screen row `y`. */
-void chart_label_row(const struct graph *graph, int y, double value);
+/* Labels screen row `y` at the plot's left edge, over the oldest data. */
+void chart_label_row(const struct graph *graph, int y, const char *text);
 
-/* Bars: reads go up from the middle and writes go down, on one scale. */
+/* Labels the powers of ten, as densely as is readable. `rows` is where they are plotted. */
+void chart_label_decades(const struct graph *graph, struct rect rows);
+
+/* Filled areas. One series in use rises from the bottom; of two, the second hangs below the first.
+ * One that is not drawn has a top of 0 in the axis. */
 void chart_draw_linear(const struct graph *graph);
 
-/* Lines through the peaks: reads solid, writes dotted. */
+/* Lines through the peaks, each named at its end. */
 void chart_draw_logarithmic(const struct graph *graph);
 
 /* Marks each cell with a TRIM, and labels each run of marks with its size if that fits. */
@@ -134,7 +141,9 @@ void list_select(struct list *list, int row);
 struct plot {
 	struct canvas *canvas;
 	struct rect area;
-	bool inverted; /* upside down: the base is the top edge */
+	/* Upside down: the base is the top edge. Its first dots stay blank, as a seam between it
+	 * and the plot above. */
+	bool inverted;
 };
 
 int plot_dots_high(const struct plot *plot);
@@ -148,14 +157,15 @@ void plot_bar(const struct plot *plot, int x, double fraction, enum style gradie
 /* The screen row at this height. */
 int plot_row(const struct plot *plot, double fraction);
 
-/* A faint line at exactly this height, behind the data. */
-void plot_grid_line(const struct plot *plot, double fraction);
-
 /* Draws only where nothing else is, so that the data stays in front. */
 void plot_backdrop(struct canvas *canvas, struct rect area, wchar_t glyph, enum style style);
 
-/* Shades what holds no data, grid lines included. */
+/* Shades what holds no data, below the highest line of each column. */
 void plot_shade(struct canvas *canvas, struct rect area);
+
+/* Draws a text at (x, y) if it stays inside `area` and hides no data and no other text. */
+bool plot_try_text(struct canvas *canvas, struct rect area, int x, int y, enum style style,
+		   const char *text);
 
 /* sheet.c: labelled paragraphs: details, help, questions. */
 

@@ -1,5 +1,7 @@
 #include "internal.h"
 
+#include "ssdtop/base/text.h"
+
 #include <math.h>
 
 int plot_dots_high(const struct plot *plot)
@@ -19,6 +21,10 @@ void plot_span(const struct plot *plot, int x, int low, int high, enum style sty
 	if (x < 0 || x >= plot->area.width * DOTS_ACROSS)
 		return;
 	high = min_int(high, plot_dots_high(plot) - 1);
+	if (plot->inverted && low == 0 && high >= 0) {
+		low = 1;
+		high = max_int(high, 1);
+	}
 	for (int dot = max_int(low, 0); dot <= high;) {
 		struct cell *cell = canvas_cell(plot->canvas, plot->area.x + x / DOTS_ACROSS,
 						row_of_dot(plot, dot));
@@ -61,17 +67,16 @@ int plot_row(const struct plot *plot, double fraction)
 	return row_of_dot(plot, dot_at(plot, fraction));
 }
 
-void plot_grid_line(const struct plot *plot, double fraction)
+/* A space within a label has the label's style. */
+static bool is_blank(const struct cell *cell)
 {
-	int dot = dot_at(plot, fraction);
+	return cell->glyph == L' ' && cell->style == STYLE_TEXT;
+}
 
-	for (int x = 0; x < plot->area.width; x += 2) {
-		struct cell *cell =
-			canvas_cell(plot->canvas, plot->area.x + x, row_of_dot(plot, dot));
-
-		if (cell && cell->glyph == L' ')
-			plot_span(plot, x * DOTS_ACROSS, dot, dot, STYLE_BORDER);
-	}
+static bool is_background(const struct cell *cell)
+{
+	return cell &&
+	       (is_blank(cell) || cell->style == STYLE_BORDER || cell->style == STYLE_SHADE);
 }
 
 void plot_backdrop(struct canvas *canvas, struct rect area, wchar_t glyph, enum style style)
@@ -80,20 +85,47 @@ void plot_backdrop(struct canvas *canvas, struct rect area, wchar_t glyph, enum 
 		for (int x = area.x; x < area.x + area.width; x++) {
 			struct cell *cell = canvas_cell(canvas, x, y);
 
-			if (cell && cell->glyph == L' ')
+			if (cell && is_blank(cell))
 				*cell = (struct cell){ glyph, style };
 		}
 	}
 }
 
+static bool is_line(const struct cell *cell)
+{
+	if (!cell || (cell->style != STYLE_READ && cell->style != STYLE_WRITE))
+		return false;
+	return text_is_ascii() || is_braille(cell->glyph);
+}
+
 void plot_shade(struct canvas *canvas, struct rect area)
 {
-	for (int i = 0; i < area.width * area.height; i++) {
-		struct cell *cell =
-			canvas_cell(canvas, area.x + i % area.width, area.y + i / area.width);
+	int bottom = area.y + area.height;
 
-		if (cell && (cell->glyph == L' ' || cell->style == STYLE_BORDER ||
-			     cell->style == STYLE_DIM))
-			*cell = (struct cell){ L'░', STYLE_SHADE };
+	for (int x = area.x; x < area.x + area.width; x++) {
+		int top = area.y;
+
+		while (top < bottom && !is_line(canvas_cell(canvas, x, top)))
+			top++;
+		for (int y = top < bottom ? top : area.y; y < bottom; y++) {
+			if (is_background(canvas_cell(canvas, x, y)))
+				canvas_put(canvas, x, y, L'░', STYLE_SHADE);
+		}
 	}
+}
+
+bool plot_try_text(struct canvas *canvas, struct rect area, int x, int y, enum style style,
+		   const char *text)
+{
+	struct rect line = { x, y, text_columns(text), 1 };
+
+	if (x < area.x || x + line.width > area.x + area.width || y < area.y ||
+	    y >= area.y + area.height)
+		return false;
+	for (int i = 0; i < line.width; i++) {
+		if (!is_background(canvas_cell(canvas, x + i, y)))
+			return false;
+	}
+	canvas_text(canvas, &line, style, text);
+	return true;
 }

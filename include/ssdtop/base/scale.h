@@ -8,9 +8,16 @@
 double scale_round_up(double value, bool binary);
 
 /* The next top of a linear axis. It grows at once, but shrinks only once the data would use less
- * than a third of it. `ceiling` (0: unknown) is the top whenever the data is near enough to it to
- * be readable, and while there is only noise below `min`. */
+ * than a third of it. `ceiling` (0: unknown) is the top while the data is near it. */
 double scale_linear_top(double top, double peak, double min, double ceiling, bool binary);
+
+/* The same for one of two directions that share a graph; 0 while it is too small beside the other
+ * to get any height. It takes a lower peak to leave the graph than to enter it. */
+double scale_mirrored_top(double top, double peak, double other_peak, double min, double ceiling,
+			  bool binary);
+
+/* Splits the rows in proportion to the tops, but leaves each direction a quarter. */
+int scale_upper_rows(int rows, double upper_top, double lower_top);
 
 /* A log axis, in powers of ten. Equal ends mean that none has been chosen yet. */
 struct decades {
@@ -19,7 +26,7 @@ struct decades {
 
 /* What a graph keeps from one frame to the next. */
 struct axis {
-	double top;
+	double tops[2]; /* of each direction */
 	struct decades decades;
 };
 
