@@ -245,6 +245,8 @@ const struct field device_sample_fields[] = {
 	METRIC_ROWS(device_sample, COARSE),
 	{ COUNTER_STATE, .only = FORM_COMPACT },
 	{ BOOL("first", device_sample, first), .only = FORM_COMPACT, .is_rare = true },
+	{ COUNT("flushes", device_sample, counts.flush.requests), .only = FORM_COMPACT, .is_rare = true },
+	{ COUNT("flush_ms", device_sample, counts.flush.time_ms), .only = FORM_COMPACT, .is_rare = true },
 	{ READ_FIGURE("slowest_read_us", slowest_read_us) },
 	{ READ_FIGURE("visible_freeze_ms", visible_freeze_ms) },
 	{ FIELD_AT("peak", FIELD_CUSTOM, device_sample, peaks), .write = write_peaks,
@@ -280,6 +282,28 @@ static const struct field process_fields[] = {
 	  .is_redundant = has_no_earlier_bytes },
 	{ PROCESS_REAL("earlier_write_bytes", earlier_write_bytes, 0), FINE,
 	  .is_redundant = has_no_earlier_bytes },
+	{ 0 },
+};
+
+static const char *const wait_names[WAIT_COUNT] = {
+	[WAIT_NONE] = "none", [WAIT_IO] = "io", [WAIT_SYNC] = "sync", [WAIT_THROTTLED] = "throttled", [WAIT_OTHER] = "other",
+};
+
+static const char *const mode_names[] = { [WRITE_DIRECT] = "direct", [WRITE_SYNC] = "sync" };
+
+static const struct field transfer_fields[] = {
+	{ COUNT("pid", transfer, pid), .max = INT_MAX },
+	{ CHARS("source", transfer, source), .is_rare = true },
+	{ CHARS("target", transfer, target), .is_rare = true },
+	{ CHARS("file", transfer, file), .is_rare = true },
+	{ REAL("done_percent", transfer, done_percent, 0), .max = 100 },
+	{ REAL("left_s", transfer, left_s, 0), COARSE },
+	{ REAL("cpu_percent", transfer, cpu_percent, 0) },
+	{ REAL("file_bytes", transfer, file_bytes, 0), COARSE, .max = 1e20 },
+	{ BOOL("new_file", transfer, is_new_file), .is_rare = true },
+	{ BOOL("other_storage", transfer, uses_other_storage), .is_rare = true },
+	{ WORD("write_mode", transfer, mode, mode_names), .is_rare = true },
+	{ WORD("wait", transfer, wait, wait_names), .is_rare = true },
 	{ 0 },
 };
 
@@ -423,6 +447,8 @@ const struct field sample_fields[] = {
 	{ OBJECT("system", sample, system, system_fields) },
 	{ LIST("processes", sample, processes.items, processes.count, process_fields),
 	  .max = MAX_LINE_ITEMS },
+	{ LIST("transfers", sample, transfers.items, transfers.count, transfer_fields),
+	  .max = MAX_LINE_ITEMS, .only = FORM_COMPACT, .is_rare = true },
 	{ BOOL("other_users_hidden", sample, processes.others_hidden) },
 	{ OBJECT("game", sample, game, game_fields), .only = FORM_COMPACT,
 	  .is_redundant = has_no_game },

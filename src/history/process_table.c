@@ -3,10 +3,12 @@
 #include "ssdtop/base/memory.h"
 #include "ssdtop/base/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define STEP_S 0.95
+#define TRANSFER_LINGER_S 1.4
 #define MAX_ENTRIES 128
 
 bool process_is_same(const struct process_sample *a, const struct process_sample *b)
@@ -111,17 +113,52 @@ static void end_step(struct process_entry *entry, double step_s)
 		(process->write_bytes_per_s > process->read_bytes_per_s ? -1.0F : 1.0F);
 }
 
+const struct process_entry *process_table_entry(const struct process_table *table, int pid)
+{
+	const struct process_entry *found = NULL;
+
+	for (const struct process_entry *entry = table->entries;
+	     entry && entry < table->entries + table->count; entry++) {
+		if (entry->process.pid == pid && (!found || entry->active_s > found->active_s))
+			found = entry;
+	}
+	return found;
+}
+
+static double active_s(const struct process_table *table, const struct transfer *transfer)
+{
+	const struct process_entry *entry = transfer->pid ? process_table_entry(table, transfer->pid) : NULL;
+
+	return entry ? entry->active_s : -INFINITY;
+}
+
+/* Each stays until its process has been idle for a while, or a busier one needs its place. */
+static void update_transfers(struct process_table *table, struct transfer_list polled)
+{
+	for (size_t i = 0; i < polled.count; i++) {
+		struct transfer *place = (struct transfer *)process_table_transfer(table, polled.items[i].pid);
+
+		for (size_t j = 0, is_new = !place; is_new && j < MAX_TRANSFERS; j++) {
+			if (!place || active_s(table, &table->transfers[j]) < active_s(table, place))
+				place = &table->transfers[j];
+		}
+		*place = polled.items[i];
+	}
+	for (size_t i = 0; i < MAX_TRANSFERS; i++) {
+		if (table->time_s - active_s(table, &table->transfers[i]) > TRANSFER_LINGER_S)
+			table->transfers[i].pid = 0;
+	}
+}
+
 void process_table_add(struct process_table *table, const struct sample *sample)
 {
 	table->time_s = sample->time_s;
 	table->unix_time_s = sample->unix_time_s;
 	table->step_s += sample->interval_s;
 	table->others_hidden = sample->processes.others_hidden;
-	for (size_t i = 0; i < MAX_TRANSFERS; i++)
-		table->transfers[i] = i < sample->transfers.count ? sample->transfers.items[i]
-								  : (struct transfer){ 0 };
 	for (size_t i = 0; i < sample->processes.count; i++)
 		add_process(table, &sample->processes.items[i], sample->interval_s);
+	update_transfers(table, sample->transfers);
 	for (size_t i = 0; i < table->count; i++) {
 		struct process_entry *entry = &table->entries[i];
 

@@ -123,22 +123,51 @@ int locate_path(struct arena *arena, const char *path, struct location *out, str
 	return 0;
 }
 
-struct name_list locate_filesystem(struct arena *arena, dev_t number)
+/* Sets `pool` if it is one. */
+static struct name_list devices_by_number(struct mount_table *table, dev_t number,
+					  const char **pool)
 {
-	struct mount_table *table = mount_table_read(arena, NULL);
-	const char *by_number = block_by_number(arena, number);
+	const char *by_number = block_by_number(table->arena, number);
 	struct name_list devices = { 0 };
 
 	for (size_t i = 0; i < table->count && !devices.count; i++) {
-		if (mnt_fs_get_devno(table->entries[i].fs) == number)
-			devices = devices_of(table, mount_sources(table, &table->entries[i]));
+		if (mnt_fs_get_devno(table->entries[i].fs) != number)
+			continue;
+
+		const struct mount_sources *sources = mount_sources(table, &table->entries[i]);
+
+		devices = devices_of(table, sources);
+		*pool = sources->pool;
 	}
 	/* It may be mounted only in a container. */
 	if (!devices.count && by_number)
-		name_list_add(arena, &devices, by_number);
+		name_list_add(table->arena, &devices, by_number);
+	return devices;
+}
 
-	struct name_list drives = drives_below(table, devices);
+struct name_list locate_filesystem(struct arena *arena, dev_t number)
+{
+	struct mount_table *table = mount_table_read(arena, NULL);
+	const char *pool;
+	struct name_list drives = drives_below(table, devices_by_number(table, number, &pool));
 
 	mount_table_close(table);
 	return drives;
+}
+
+const char *locate_holder(struct arena *arena, dev_t number)
+{
+	struct mount_table *table = mount_table_read(arena, NULL);
+	const char *pool = NULL, *array = NULL;
+	struct name_list devices = devices_by_number(table, number, &pool);
+	struct name_list stack = mount_devices_below(table, devices);
+	struct name_list drives = drives_below(table, devices);
+
+	for (size_t i = 0; i < stack.count && !array; i++) {
+		if (block_is_array(arena, stack.names[i]) &&
+		    drives_below(table, (struct name_list){ &stack.names[i], 1 }).count == drives.count)
+			array = stack.names[i];
+	}
+	mount_table_close(table);
+	return array ?: drives.count == 1 ? drives.names[0] : pool;
 }

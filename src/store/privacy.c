@@ -317,6 +317,20 @@ void privacy_learn_machine(struct privacy *privacy, const struct machine *machin
 		learn_slot(privacy, machine->nodes[i]->slot);
 }
 
+/* Any part of a file's name may be private, so all of it goes. */
+static const struct transfer *hide_transfers(struct arena *arena, const struct privacy *privacy,
+					     struct transfer_list list)
+{
+	struct transfer *transfers = ARENA_COPY(arena, list.items, list.count);
+
+	for (size_t i = 0; i < list.count; i++) {
+		transfers[i].file[0] = '\0';
+		HIDE(arena, privacy, ORIGIN_DEVICE, transfers[i].source);
+		HIDE(arena, privacy, ORIGIN_DEVICE, transfers[i].target);
+	}
+	return transfers;
+}
+
 static void hide_process(struct arena *arena, struct privacy *privacy,
 			 struct process_sample *process)
 {
@@ -382,6 +396,7 @@ const struct sample *privacy_hide_sample(struct arena *arena, struct privacy *pr
 	for (size_t i = 0; i < sample->processes.count; i++)
 		hide_process(arena, privacy, &processes[i]);
 	copy->processes.items = processes;
+	copy->transfers.items = hide_transfers(arena, privacy, sample->transfers);
 	if (sample->game.is_followed)
 		hide_game(arena, privacy, &copy->game);
 	copy->ended = hide_events(arena, privacy, sample->ended);

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -118,6 +119,7 @@ int proc_read_io(const char *root, int pid, struct proc_files files, struct io_b
 			sysfile_parse_key(text, "\nwrite_bytes:", &bytes->written) &&
 			sysfile_parse_key(text, "\ncancelled_write_bytes:", &bytes->cancelled);
 
+	sysfile_parse_key(text, "rchar:", &bytes->read_call_bytes);
 	sysfile_parse_key(text, "\nsyscr:", &bytes->read_calls);
 	return is_whole ? 0 : -EINVAL;
 }
@@ -229,22 +231,33 @@ static bool add_mount_number(void *context, char *line)
 	return true;
 }
 
+static bool read_fdinfo(const char *root, int pid, struct proc_descriptor *descriptor)
+{
+	char name[32], info[128];
+
+	snprintf(name, sizeof(name), "fdinfo/%d", descriptor->fd);
+	if (read_pid_file(root, pid, name, -1, info, sizeof(info)) < 0)
+		return false;
+
+	const char *flags = strstr(info, "\nflags:");
+
+	descriptor->flags = flags ? (int)strtol(flags + strlen("\nflags:"), NULL, 8) : 0;
+	return sysfile_parse_key(info, "pos:", &descriptor->position_bytes) &&
+	       sysfile_parse_key(info, "\nmnt_id:", &descriptor->mount_id);
+}
+
 static void visit_descriptor(void *context, int fd)
 {
 	struct file_walk *walk = context;
 	struct arena *arena = walk->arena;
 	struct proc_file file = { .path = proc_read_link(arena, walk->root, walk->pid,
 							 arena_printf(arena, "fd/%d", fd)) };
-	char info[128];
-	uint64_t mount_id;
+	struct proc_descriptor descriptor = { .fd = fd };
 
-	if (!text_starts_with(file.path, "/") ||
-	    read_pid_file(walk->root, walk->pid, arena_printf(arena, "fdinfo/%d", fd), -1, info,
-			  sizeof(info)) < 0 ||
-	    !sysfile_parse_key(info, "\nmnt_id:", &mount_id))
+	if (!text_starts_with(file.path, "/") || !read_fdinfo(walk->root, walk->pid, &descriptor))
 		return;
 	for (size_t i = 0; i < walk->mount_count; i++) {
-		if (walk->mounts[i].id == mount_id)
+		if (walk->mounts[i].id == descriptor.mount_id)
 			file.filesystem = walk->mounts[i].filesystem;
 	}
 	walk->visit(walk->context, &file);
@@ -272,6 +285,85 @@ void proc_each_file(const char *root, int pid,
 	proc_each_pid(arena_printf(walk.arena, "%s/fd", dir), visit_descriptor, &walk);
 	sysfile_each_line(arena_printf(walk.arena, "%s/maps", dir), visit_mapping, &walk);
 	arena_free(walk.arena);
+}
+
+static bool stat_descriptor(int dir_fd, const char *name, struct proc_descriptor *descriptor)
+{
+	struct statx status;
+
+	if (statx(dir_fd, name, AT_STATX_DONT_SYNC | AT_NO_AUTOMOUNT,
+		  STATX_TYPE | STATX_INO | STATX_SIZE | STATX_MTIME, &status) < 0 ||
+	    !(S_ISREG(status.stx_mode) || S_ISBLK(status.stx_mode)))
+		return false;
+
+	bool is_device = S_ISBLK(status.stx_mode);
+
+	*descriptor = (struct proc_descriptor){
+		.fd = (int)strtol(name, NULL, 10),
+		.is_device = is_device,
+		.number = is_device ? makedev(status.stx_rdev_major, status.stx_rdev_minor)
+				    : makedev(status.stx_dev_major, status.stx_dev_minor),
+		.inode = status.stx_ino,
+		.size_bytes = status.stx_size,
+		.modified_ns = (uint64_t)status.stx_mtime.tv_sec * 1000000000 + status.stx_mtime.tv_nsec,
+	};
+	return true;
+}
+
+int proc_read_descriptors(const char *root, int pid, size_t max_count,
+			  struct proc_descriptors *descriptors)
+{
+	char path[PATH_MAX];
+
+	descriptors->count = descriptors->listed_count = 0;
+	snprintf(path, sizeof(path), "%s/%d/fd", root, pid);
+
+	DIR *entries = opendir(path);
+
+	if (!entries)
+		return -errno;
+	for (struct dirent *entry; descriptors->listed_count <= max_count && (entry = readdir(entries));) {
+		struct proc_descriptor descriptor;
+
+		if (!isdigit((unsigned char)entry->d_name[0]) ||
+		    ++descriptors->listed_count > max_count ||
+		    !stat_descriptor(dirfd(entries), entry->d_name, &descriptor) ||
+		    !read_fdinfo(root, pid, &descriptor) || descriptor.flags & O_PATH)
+			continue;
+		RESERVE(descriptors->items, descriptors->capacity, descriptors->count + 1);
+		descriptors->items[descriptors->count++] = descriptor;
+	}
+	closedir(entries);
+	return 0;
+}
+
+struct mount_search {
+	uint64_t id;
+	struct proc_mount found;
+};
+
+static bool match_mount(void *context, char *line)
+{
+	static const char *const memory_types[] = { " - tmpfs *", " - devtmpfs *", " - ramfs *", " - proc *",
+						    " - sysfs *",  " - cgroup*", NULL };
+	struct mount_search *search = context;
+	const char *type = strstr(line, " - ");
+
+	if (strtoull(line, NULL, 10) != search->id || !type)
+		return true;
+	search->found = (struct proc_mount){ parse_device_field(line, 2, 10),
+					     text_matches_any(type, memory_types) };
+	return false;
+}
+
+struct proc_mount proc_find_mount(const char *root, int pid, uint64_t mount_id)
+{
+	struct mount_search search = { .id = mount_id };
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/%d/mountinfo", root, pid);
+	sysfile_each_line(path, match_mount, &search);
+	return search.found;
 }
 
 uint64_t proc_count_sleeps(const char *root, int pid)

@@ -33,6 +33,8 @@ void process_table_add(struct process_table *table, const struct sample *sample)
 struct process_table process_table_copy(const struct process_table *table);
 void process_table_release(struct process_table *table);
 
+const struct process_entry *process_table_entry(const struct process_table *table, int pid);
+
 /* NULL unless it is among the busiest, and its descriptors could be read. */
 const struct transfer *process_table_transfer(const struct process_table *table, int pid);
 

@@ -25,6 +25,9 @@ int locate_path(struct arena *arena, const char *path, struct location *out, str
 /* The whole drives that a filesystem reads from, by its number in mountinfo. */
 struct name_list locate_filesystem(struct arena *arena, dev_t number);
 
+/* The one drive, array or pool that holds all of a filesystem or a block device; or NULL. */
+const char *locate_holder(struct arena *arena, dev_t number);
+
 /* The device that stands for a disk with several paths; for any other device, itself. */
 const char *block_first_path(struct arena *arena, const char *name);
 

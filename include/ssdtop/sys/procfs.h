@@ -21,7 +21,7 @@ int proc_read_newest_pid(int fd);
 
 struct io_bytes {
 	uint64_t read, written, cancelled;
-	uint64_t read_calls; /* syscalls, also those that the page cache serves */
+	uint64_t read_calls, read_call_bytes; /* syscalls, also those that the page cache serves */
 };
 
 struct proc_stat {
@@ -69,6 +69,34 @@ struct proc_file {
 /* Visits its open files, then its mapped ones. It makes no call into their filesystems. */
 void proc_each_file(const char *root, int pid,
 		    void (*visit)(void *context, const struct proc_file *file), void *context);
+
+/* A regular file or a block device that it has open. */
+struct proc_descriptor {
+	int fd;
+	bool is_device;
+	dev_t number; /* of the device, or of the file's filesystem as stat() gives it */
+	uint64_t inode, size_bytes, modified_ns;
+	uint64_t position_bytes, mount_id;
+	int flags; /* of open() */
+};
+
+struct proc_descriptors {
+	struct proc_descriptor *items; /* by descriptor; the caller frees this */
+	size_t count, capacity;
+	size_t listed_count; /* of every kind, up to one past `max_count` */
+};
+
+/* Looks at the first `max_count`. It takes cached attributes, so it asks no drive or server.
+ * Returns 0 or a negative errno. */
+int proc_read_descriptors(const char *root, int pid, size_t max_count,
+			  struct proc_descriptors *descriptors);
+
+struct proc_mount {
+	dev_t filesystem; /* as in struct proc_file; 0: not listed, as for a memfd */
+	bool is_in_memory;
+};
+
+struct proc_mount proc_find_mount(const char *root, int pid, uint64_t mount_id);
 
 /* Its threads. */
 

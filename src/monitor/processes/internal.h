@@ -5,6 +5,7 @@
 #include "ssdtop/model/sample.h"
 #include "ssdtop/sys/procfs.h"
 
+#include <fcntl.h>
 #include <stdatomic.h>
 
 /* account.c: one process's counters, and what it has itself moved between two polls. */
@@ -74,8 +75,9 @@ struct tracker;
 struct tracker *tracker_new(const char *proc_dir, const char *sys_dir);
 void tracker_free(struct tracker *tracker);
 
-/* The first scan only sets the baselines. The list is valid until the next one. */
+/* The first scan only sets the baselines. The lists are valid until the next one. */
 struct process_list tracker_scan(struct tracker *tracker, const struct tracker_request *request);
+struct transfer_list tracker_transfers(const struct tracker *tracker);
 
 /* Whose files it is reading, or 0. For any thread. */
 int tracker_current_pid(const struct tracker *tracker);
@@ -141,7 +143,50 @@ struct process *pid_table_find(const struct pid_table *pids, int pid); /* or NUL
  * 0 or a negative errno: -ESRCH if it is gone. */
 int pid_table_cpu_ns(const struct pid_table *pids, int pid, uint64_t *cpu_ns);
 
-/* watcher.c: fills in a sample's `system` and `processes`. */
+/* open_files.c: where open files are stored. */
+
+#define MAX_DESCRIPTORS 1024
+#define MAX_KNOWN_STORAGE 8
+
+struct storage {
+	dev_t number;
+	uint64_t mount_id;
+	double expires_s;
+	char device[DEVICE_NAME_SIZE]; /* the drive or array, or empty */
+	bool is_in_memory;
+	uint64_t device_bytes; /* the size of a block device that is itself open */
+};
+
+/* Zeroed, it is empty. */
+struct storage_cache {
+	struct storage items[MAX_KNOWN_STORAGE];
+};
+
+struct storage storage_of(struct storage_cache *cache, const char *proc_dir, int pid,
+			  const struct proc_descriptor *file, double now_s);
+
+static inline bool descriptor_is_readable(const struct proc_descriptor *file)
+{
+	return (file->flags & O_ACCMODE) != O_WRONLY;
+}
+
+static inline bool descriptor_is_writable(const struct proc_descriptor *file)
+{
+	return (file->flags & O_ACCMODE) != O_RDONLY;
+}
+
+/* transfers.c: which files a busy process moves, found by comparing polls of its descriptors. */
+
+struct transfers;
+
+struct transfers *transfers_new(const char *proc_dir); /* which must outlive it */
+void transfers_free(struct transfers *transfers);
+
+/* False if it is not due, cannot be read, or was polled for the first time. */
+bool transfers_poll(struct transfers *transfers, const struct process *process, double now_s,
+		    struct transfer *transfer);
+
+/* watcher.c: fills in a sample's `system`, `processes` and `transfers`. */
 
 struct process_watcher;
 

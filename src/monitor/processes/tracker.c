@@ -25,6 +25,7 @@
 #define QUICK_SWEEP_BYTES (1.0 * MIB)
 #define QUICK_SWEEP_CPU_NS 1000000 /* a burst costs its process more than this */
 #define FULL_SWEEP_S 10
+#define MIN_TRANSFER_BYTES_PER_S 50e3
 #define MAX_PARENTS 16 /* that have reaped a child, in one scan */
 
 struct parent {
@@ -36,6 +37,7 @@ struct tracker {
 	char *proc_dir;
 	struct pid_table pids;
 	struct attribution *attribution;
+	struct transfers *transfers;
 	bool is_started, others_hidden;
 	atomic_int current_pid;
 	double unattributed_bytes[IO_DIRECTION_COUNT]; /* total not attributed to a process */
@@ -50,6 +52,8 @@ struct tracker {
 	double attributed_bytes[IO_DIRECTION_COUNT];
 	struct process_sample rows[MAX_PROCESS_ROWS];
 	size_t row_count;
+	struct transfer polled[MAX_TRANSFERS];
+	size_t polled_count;
 	struct parent parents[MAX_PARENTS];
 	size_t parent_count;
 };
@@ -60,6 +64,7 @@ struct tracker *tracker_new(const char *proc_dir, const char *sys_dir)
 
 	tracker->proc_dir = xstrdup(proc_dir);
 	tracker->attribution = attribution_new(proc_dir, sys_dir);
+	tracker->transfers = transfers_new(tracker->proc_dir);
 	return tracker;
 }
 
@@ -68,6 +73,7 @@ void tracker_free(struct tracker *tracker)
 	if (tracker->is_started)
 		pid_table_close(&tracker->pids);
 	attribution_free(tracker->attribution);
+	transfers_free(tracker->transfers);
 	free(tracker->proc_dir);
 	free(tracker);
 }
@@ -373,6 +379,26 @@ static void first_scan(struct tracker *tracker)
 	sweep(tracker, 0);
 }
 
+static void poll_transfers(struct tracker *tracker)
+{
+	tracker->polled_count = 0;
+	for (size_t i = 0; i < tracker->row_count && i < MAX_TRANSFERS; i++) {
+		const struct process *process = pid_table_find(&tracker->pids, tracker->rows[i].pid);
+
+		if (!process || process_bytes_per_s(&tracker->rows[i]) < MIN_TRANSFER_BYTES_PER_S)
+			continue;
+		atomic_store(&tracker->current_pid, process->account.pid);
+		tracker->polled_count += transfers_poll(tracker->transfers, process, tracker->request->until_s,
+							&tracker->polled[tracker->polled_count]);
+		atomic_store(&tracker->current_pid, 0);
+	}
+}
+
+struct transfer_list tracker_transfers(const struct tracker *tracker)
+{
+	return (struct transfer_list){ tracker->polled, tracker->polled_count };
+}
+
 struct process_list tracker_scan(struct tracker *tracker, const struct tracker_request *request)
 {
 	tracker->request = request;
@@ -389,6 +415,7 @@ struct process_list tracker_scan(struct tracker *tracker, const struct tracker_r
 	}
 	finish_scan(tracker);
 	qsort(tracker->rows, tracker->row_count, sizeof(*tracker->rows), process_compare_busiest);
+	poll_transfers(tracker);
 	tracker->row_count =
 		attribution_apply(tracker->attribution, request, tracker->rows, tracker->row_count);
 	return (struct process_list){ tracker->rows, tracker->row_count, tracker->others_hidden };

@@ -12,6 +12,7 @@
 
 #define TIMEOUT_NS 5000000
 #define STUCK_S 1.0
+#define MIN_SHOWN_SHARE 0.25
 
 /* Between `request_ready` and `reply_ready` it belongs to its thread. */
 struct proc_reader {
@@ -35,6 +36,8 @@ struct process_watcher {
 	struct proc_reader *stuck[MAX_STUCK];
 	struct process_sample *rows;
 	size_t row_count, row_capacity;
+	struct transfer transfers[MAX_TRANSFERS];
+	size_t transfer_count;
 	double rows_span_s; /* the time that their rates are over */
 };
 
@@ -171,6 +174,32 @@ static struct process_sample *row_like(struct process_watcher *watcher,
 	return row;
 }
 
+static void take_transfers(struct process_watcher *watcher)
+{
+	struct transfer_list polled = tracker_transfers(watcher->reader->tracker);
+
+	for (size_t i = 0; i < polled.count && watcher->transfer_count < MAX_TRANSFERS; i++)
+		watcher->transfers[watcher->transfer_count++] = polled.items[i];
+}
+
+/* Where no position moved, a source rests on which files are open. Mapped ones may be elsewhere, so
+ * the drive must show the reads. */
+static void check_sources(struct process_watcher *watcher, const struct sample *sample)
+{
+	for (struct transfer *transfer = watcher->transfers; transfer < watcher->transfers + watcher->transfer_count; transfer++) {
+		const struct device_sample *source = sample_device(sample, transfer->source);
+		double read_bytes_per_s = 0;
+
+		for (size_t i = 0; i < watcher->row_count; i++) {
+			if (watcher->rows[i].pid == transfer->pid)
+				read_bytes_per_s += watcher->rows[i].read_bytes_per_s;
+		}
+		if (source && isnan(transfer->done_percent) && !transfer->is_new_file &&
+		    source->values[METRIC_READ_BYTES_PER_S] < MIN_SHOWN_SHARE * read_bytes_per_s)
+			transfer->source[0] = transfer->file[0] = '\0';
+	}
+}
+
 /* Until `finish_rows`, the rates hold bytes. */
 static void take_reply(struct process_watcher *watcher)
 {
@@ -188,6 +217,7 @@ static void take_reply(struct process_watcher *watcher)
 		row->earlier_read_bytes += found->earlier_read_bytes;
 		row->earlier_write_bytes += found->earlier_write_bytes;
 	}
+	take_transfers(watcher);
 	watcher->rows_span_s += span_s;
 	watcher->others_hidden = reader->reply.others_hidden;
 	watcher->is_waiting = false;
@@ -248,12 +278,14 @@ void process_watcher_fill(struct process_watcher *watcher, struct sample *sample
 	watcher->next.system_io.bytes[IO_READS] += system_io.bytes[IO_READS];
 	watcher->next.system_io.bytes[IO_WRITES] += system_io.bytes[IO_WRITES];
 	watcher->next.system_io.dirtied_bytes += system_io.dirtied_bytes;
-	watcher->row_count = 0;
+	watcher->row_count = watcher->transfer_count = 0;
 	watcher->rows_span_s = 0;
 	drop_unstuck(watcher);
 	if (watcher->reader)
 		gather_rows(watcher);
 	finish_rows(watcher, sample->interval_s);
+	check_sources(watcher, sample);
+	sample->transfers = (struct transfer_list){ watcher->transfers, watcher->transfer_count };
 	sample->processes =
 		(struct process_list){ watcher->rows, watcher->row_count, watcher->others_hidden };
 }
