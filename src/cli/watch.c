@@ -26,12 +26,6 @@ enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_PROMETHEUS, FORMAT_WA
 
 static const char *const format_names[] = { "text", "json", "csv", "prometheus", "waybar", NULL };
 
-static void (*const printers[])(FILE *, const struct sample *, uint64_t) = {
-	[FORMAT_TEXT] = sample_print_text,
-	[FORMAT_JSON] = sample_print_json,
-	[FORMAT_CSV] = sample_print_csv,
-};
-
 static struct {
 	double interval_s; /* 0: not given */
 	uint64_t count;    /* 0: no end */
@@ -63,6 +57,7 @@ struct watch_state {
 	struct selection *selection; /* NULL: every device */
 	struct monitor *monitor;
 	const struct sample *sample; /* the latest */
+	struct usage *usage;         /* NULL unless the format is JSON */
 	uint64_t printed;
 	bool ended;
 	struct prometheus *metrics; /* NULL for the other formats */
@@ -136,7 +131,12 @@ static int print_with(struct watch_state *watch, void (*print)(FILE *, const str
 
 static void print_latest(FILE *out, const struct watch_state *watch)
 {
-	printers[settings.format](out, watch->sample, watch->printed);
+	if (settings.format == FORMAT_JSON)
+		sample_print_json(out, watch->sample, usage_current(watch->usage));
+	else if (settings.format == FORMAT_CSV)
+		sample_print_csv(out, watch->sample, watch->printed);
+	else
+		sample_print_text(out, watch->sample, watch->printed);
 }
 
 static void print_ending(FILE *out, const struct watch_state *watch)
@@ -207,6 +207,8 @@ static int print_sample(struct watch_state *watch, struct error *err)
 		return 0;
 	if (sample->tracing.state == TRACING_FAILED && !watch->sample)
 		fprintf(stderr, "ssdtop: %s\n", sample->tracing.error);
+	if (watch->usage)
+		usage_add(watch->usage, monitor_machine(watch->monitor), sample);
 	if (watch->selection)
 		sample = selection_apply(watch->selection, monitor_machine(watch->monitor), sample);
 	watch->sample = sample;
@@ -299,14 +301,20 @@ static int start(struct watch_state *watch, char **devices, struct error *err)
 		watch->selection = selection_new(devices);
 		wanted.discovery.named = selection_names(watch->selection);
 	}
+	if (settings.format == FORMAT_JSON)
+		watch->usage = usage_new();
 	/* A named array may be built on loop devices. */
 	wanted.discovery.all = settings.all || watch->selection;
 	watch->monitor = monitor_open(&wanted, err);
 	if (!watch->monitor)
 		return -1;
-	return watch->selection
-		       ? selection_check(watch->selection, monitor_machine(watch->monitor), err)
-		       : 0;
+	if (!watch->selection)
+		return 0;
+	if (selection_check(watch->selection, monitor_machine(watch->monitor), err) < 0)
+		return err->code;
+	if (watch->usage)
+		usage_focus(watch->usage, selection_names(watch->selection));
+	return 0;
 }
 
 static int run(int argument_count, char **arguments)
@@ -330,6 +338,7 @@ static int run(int argument_count, char **arguments)
 	live_file_close(&watch.file);
 	prometheus_free(watch.metrics);
 	status_free(watch.bar);
+	usage_free(watch.usage);
 	monitor_close(watch.monitor);
 	selection_free(watch.selection);
 	if (watch.signal_fd >= 0)

@@ -245,8 +245,10 @@ const struct field device_sample_fields[] = {
 	METRIC_ROWS(device_sample, COARSE),
 	{ COUNTER_STATE, .only = FORM_COMPACT },
 	{ BOOL("first", device_sample, first), .only = FORM_COMPACT, .is_rare = true },
-	{ COUNT("flushes", device_sample, counts.flush.requests), .only = FORM_COMPACT, .is_rare = true },
-	{ COUNT("flush_ms", device_sample, counts.flush.time_ms), .only = FORM_COMPACT, .is_rare = true },
+	{ COUNT("flushes", device_sample, counts.flush.requests), .only = FORM_COMPACT,
+	  .is_rare = true },
+	{ COUNT("flush_ms", device_sample, counts.flush.time_ms), .only = FORM_COMPACT,
+	  .is_rare = true },
 	{ READ_FIGURE("slowest_read_us", slowest_read_us) },
 	{ READ_FIGURE("visible_freeze_ms", visible_freeze_ms) },
 	{ FIELD_AT("peak", FIELD_CUSTOM, device_sample, peaks), .write = write_peaks,
@@ -286,7 +288,8 @@ static const struct field process_fields[] = {
 };
 
 static const char *const wait_names[WAIT_COUNT] = {
-	[WAIT_NONE] = "none", [WAIT_IO] = "io", [WAIT_SYNC] = "sync", [WAIT_THROTTLED] = "throttled", [WAIT_OTHER] = "other",
+	[WAIT_NONE] = "none",           [WAIT_IO] = "io",       [WAIT_SYNC] = "sync",
+	[WAIT_THROTTLED] = "throttled", [WAIT_OTHER] = "other",
 };
 
 static const char *const mode_names[] = { [WRITE_DIRECT] = "direct", [WRITE_SYNC] = "sync" };

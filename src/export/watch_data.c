@@ -5,10 +5,37 @@
 
 #include <math.h>
 
-void sample_print_json(FILE *out, const struct sample *sample, uint64_t index)
+static void write_copy_text(const struct field_writer *writer, json_object *object, const char *key,
+			    const void *owner)
 {
-	(void)index;
-	json_print_line(out, sample_to_json(sample, false));
+	char text[COPY_TEXT_SIZE];
+
+	(void)writer;
+	copy_describe_whole(text, owner);
+	json_object_object_add(object, key, json_text(text));
+}
+
+static const struct field copy_fields[] = {
+	{ CHARS("source", copy_verdict, source), .zero_is_null = true },
+	{ CHARS("target", copy_verdict, target), .zero_is_null = true },
+	{ CHARS("program", copy_verdict, program), .zero_is_null = true },
+	{ REAL("bytes_per_s", copy_verdict, bytes_per_s, 0) },
+	{ WORD("limit", copy_verdict, cause.limit, copy_limit_names) },
+	{ CHARS("limit_device", copy_verdict, cause.device), .zero_is_null = true },
+	{ CUSTOM("text", write_copy_text, NULL) },
+	{ 0 },
+};
+
+void sample_print_json(FILE *out, const struct sample *sample, const struct usage_snapshot *usage)
+{
+	json_object *document = sample_to_json(sample, false);
+
+	if (usage->copy.is_copying)
+		fields_write(&(struct field_writer){ 0 }, json_add_object(document, "copy"),
+			     copy_fields, &usage->copy);
+	else
+		json_object_object_add(document, "copy", NULL);
+	json_print_line(out, document);
 }
 
 static void print_keys(struct csv *csv, const struct field *fields)

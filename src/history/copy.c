@@ -1,6 +1,7 @@
-/* Finds what limits a copy: first the side that it waits for, then whether heat, a link or a full
- * cache explains why that side is slow. */
-#include "ssdtop/history/copy.h"
+/* Follows the busiest stream of writes: which process issues it, which drives are its ends, and how
+ * much of it waits in RAM. Without a process in sight, the ends are the drives that keep its pace.
+ */
+#include "internal.h"
 
 #include "ssdtop/base/text.h"
 #include "ssdtop/base/units.h"
@@ -9,66 +10,82 @@
 #include <stdlib.h>
 
 #define TIME_CONSTANT_S 1.5
+#define POLLS_REMEMBERED 6
 #define MAX_UNEXPLAINED_PERCENT 30
-#define MIN_BACKLOG_BYTES (1.0 * MIB)
-#define MIN_COPY_BYTES_PER_S 4e6
-#define MIN_COPY_UNWRITTEN_BYTES 100e6
+#define MIN_STREAM_BYTES_PER_S 50e3
+#define MIN_COPY_BYTES_PER_S 4e6 /* a slower stream counts if it has progress or a limit */
+#define MIN_COPY_S 0.7
+#define MIN_OWED_BYTES 8e6
+#define SMALL_FILE_BYTES (256.0 * KIB)
 #define SIGNIFICANT_SHARE 0.25 /* of the copy's rate; less is background I/O */
+#define STOPPED_SHARE 0.1
 #define SIMILAR_RATIO 1.4
-#define MIN_GROWTH_SHARE 0.2
 #define NEAR_LIMIT_SHARE 0.9
-#define FULL_LINK_SHARE 0.8 /* packet headers take the rest of the line rate */
-#define SOURCE_DONE_AFTER_S 0.7
-#define MIN_BACKLOG_S 2
-#define MIN_BACKLOG_SAMPLES 3
-#define MIN_BUSY_DEPTH 0.7
-#define MAX_IDLE_DEPTH 0.3
-#define MIN_WAITING_PERCENT 30
-
-/* Moving averages of one direction of one device. */
-struct flow {
-	double bytes_per_s;
-	double depth; /* mean requests in flight */
-};
+#define STOPPED_AFTER_S 0.7
+#define OVER_AFTER_S 1.4
+#define MIN_BACKLOG_BYTES (1.0 * MIB)
+#define MIN_BACKLOG_S 1.0
+#define MIN_BACKLOG_SAMPLES 2
+#define FAST_FILL_BYTES_PER_S 150e6
+#define IMMINENT_WRITEBACK_S 10
+#define CAUSE_SETTLES_S 1.2
+#define CAUSE_EXPIRES_S 2.2
 
 struct device_flows {
 	char name[DEVICE_NAME_SIZE];
-	struct flow read, write;
-	double since_read_s;
+	struct copy_flow read, write, flush;
+	double busy_share;
+	double since_read_s, since_write_s;
+	double written_bytes; /* in the latest sample */
+};
+
+/* Zeroed when another stream takes over. */
+struct stream {
+	double age_s;
+	struct process_sample process; /* pid 0: none is known */
+	struct transfer transfer;      /* its latest, with the ends that were last seen */
+	struct copy_writer writer;
+	double issued_bytes_per_s,
+		read_bytes_per_s; /* by it, and any others that share its target */
+	double stopped_s, owed_bytes;
+	bool has_reached_target, is_copy;
+	struct copy_cause cause, candidate;
+	double candidate_s, unconfirmed_s;
 };
 
 struct copy_window {
+	const char *const *focus;
 	struct device_flows *devices;
 	size_t device_count;
-	double dirtied_bytes_per_s, drained_bytes_per_s; /* into the page cache, and out of it */
-	double pressure_percent;                         /* PSI "some" for I/O */
-	double unexplained_percent; /* the part of that beyond the drives' busy time */
-	double waiting_percent;     /* the pressure, or NAN while it is inflated */
+	struct stream stream;
+	double unplaced_bytes_per_s; /* dirtied by processes whose target is not known */
+	double drained_bytes_per_s;  /* out of the page cache */
+	double pressure_percent;     /* PSI "some" for I/O */
+	double unexplained_percent;  /* the part of that beyond the drives' busy time */
+	double waiting_percent;      /* the pressure, or NAN while it is inflated */
 	bool is_pressure_inflated;
 	/* The rest are not averaged. */
-	double unwritten_bytes, dirty_limit_bytes;
+	double unwritten_bytes;
 	double backlog_s; /* how long every sample has found pages under writeback */
 	int backlog_samples;
 };
 
-struct copy_side {
-	const char *name; /* NULL: there is none, or more than one */
-	struct flow flow;
+/* One sample, as it is added. */
+struct step {
+	const struct machine *machine;
+	const struct sample *sample;
+	const struct process_table *processes;
+	double issued_bytes_per_s, drained_bytes_per_s;
 };
 
-enum role { SOURCE, DESTINATION };
+enum role { SOURCE, TARGET };
 
-struct route {
-	struct copy_side source, destination;
-	bool is_buffered;
-};
-
-struct copy_window *copy_window_new(void)
+struct copy_window *copy_window_new(const char *const *focus)
 {
 	struct copy_window *window = xcalloc(1, sizeof(*window));
 
-	window->unwritten_bytes = window->dirty_limit_bytes = window->waiting_percent =
-		window->pressure_percent = NAN;
+	window->focus = focus;
+	window->unwritten_bytes = window->waiting_percent = window->pressure_percent = NAN;
 	return window;
 }
 
@@ -79,16 +96,37 @@ void copy_window_free(struct copy_window *window)
 	free(window);
 }
 
+/* Counters. */
+
 static void update_mean(double *mean, double value, double weight)
 {
 	*mean += weight * ((value > 0 ? value : 0) - *mean);
 }
 
-static void update_flow(struct flow *flow, const struct request_counts *counts, double interval_s,
-			double weight)
+static void update_flow(struct copy_flow *flow, const struct request_counts *counts,
+			double interval_s, double weight)
 {
 	update_mean(&flow->bytes_per_s, (double)counts->bytes / interval_s, weight);
+	update_mean(&flow->requests_per_s, (double)counts->requests / interval_s, weight);
 	update_mean(&flow->depth, (double)counts->time_ms / 1000 / interval_s, weight);
+}
+
+static void update_device(struct device_flows *flows, const struct io_counts *counts,
+			  double interval_s, double weight)
+{
+	/* Older recordings, and md on older kernels, have no busy time. */
+	uint64_t busy_ms = counts->busy_ms ?: counts->read.time_ms + counts->write.time_ms;
+
+	update_flow(&flows->read, &counts->read, interval_s, weight);
+	update_flow(&flows->write, &counts->write, interval_s, weight);
+	update_flow(&flows->flush, &counts->flush, interval_s, weight);
+	update_mean(&flows->busy_share, fmin((double)busy_ms / 1000 / interval_s, 1), weight);
+	flows->since_read_s = counts->read.bytes ? 0 : flows->since_read_s + interval_s;
+	flows->written_bytes = (double)counts->write.bytes;
+	flows->since_write_s =
+		flows->written_bytes > STOPPED_SHARE * flows->write.bytes_per_s * interval_s
+			? 0
+			: flows->since_write_s + interval_s;
 }
 
 static void add_devices(struct copy_window *window, const struct sample *sample, double weight)
@@ -105,10 +143,7 @@ static void add_devices(struct copy_window *window, const struct sample *sample,
 			*flows = (struct device_flows){ 0 };
 			text_copy(flows->name, sizeof(flows->name), device->name);
 		}
-		update_flow(&flows->read, &device->counts.read, sample->interval_s, weight);
-		update_flow(&flows->write, &device->counts.write, sample->interval_s, weight);
-		flows->since_read_s =
-			device->counts.read.bytes ? 0 : flows->since_read_s + sample->interval_s;
+		update_device(flows, &device->counts, sample->interval_s, weight);
 	}
 	window->device_count = sample->device_count;
 }
@@ -140,39 +175,243 @@ static void add_pressure(struct copy_window *window, const struct sample *sample
 	window->waiting_percent = window->is_pressure_inflated ? NAN : window->pressure_percent;
 }
 
-void copy_window_add(struct copy_window *window, const struct sample *sample)
+static void add_memory(struct copy_window *window, struct step *step, double weight)
 {
+	const struct sample *sample = step->sample;
 	const struct system_sample *system = &sample->system;
 	double unwritten_bytes = system->dirty_bytes + system->writeback_bytes;
-	double weight = 1 - exp(-sample->interval_s / TIME_CONSTANT_S);
 	bool has_backlog = system->writeback_bytes >= MIN_BACKLOG_BYTES;
 
-	if (!(sample->interval_s > 0))
-		return;
-	add_devices(window, sample, weight);
-	update_mean(&window->dirtied_bytes_per_s, system->dirtied_bytes_per_s, weight);
-	update_mean(&window->drained_bytes_per_s,
-		    system->dirtied_bytes_per_s -
-			    (unwritten_bytes - window->unwritten_bytes) / sample->interval_s,
-		    weight);
-	add_pressure(window, sample, weight);
+	step->drained_bytes_per_s =
+		fmax(system->dirtied_bytes_per_s -
+			     (unwritten_bytes - window->unwritten_bytes) / sample->interval_s,
+		     0);
+	update_mean(&window->drained_bytes_per_s, step->drained_bytes_per_s, weight);
 	window->unwritten_bytes = unwritten_bytes;
-	window->dirty_limit_bytes = system->dirty_limit_bytes;
 	window->backlog_s = has_backlog ? window->backlog_s + sample->interval_s : 0;
 	window->backlog_samples = has_backlog ? window->backlog_samples + 1 : 0;
-}
-
-static bool is_part_of(const struct machine *machine, const char *part, const char *whole)
-{
-	const struct array *array = machine_array(machine, whole);
-	const struct drive *drive = array ? machine_drive(machine, part) : NULL;
-
-	return text_equal(part, whole) || (drive && array_uses(array, drive));
 }
 
 static bool has_backlog(const struct copy_window *window)
 {
 	return window->backlog_s >= MIN_BACKLOG_S && window->backlog_samples >= MIN_BACKLOG_SAMPLES;
+}
+
+static const struct device_flows *flows_of(const struct copy_window *window, const char *name)
+{
+	for (size_t i = 0; name && *name && i < window->device_count; i++) {
+		if (text_equal(window->devices[i].name, name))
+			return &window->devices[i];
+	}
+	return NULL;
+}
+
+static bool is_in_focus(const struct copy_window *window, const struct machine *machine,
+			const char *name)
+{
+	for (size_t i = 0; window->focus && name && *name && window->focus[i]; i++) {
+		if (device_is_part_of(machine, name, window->focus[i]) ||
+		    device_is_part_of(machine, window->focus[i], name))
+			return true;
+	}
+	return !window->focus;
+}
+
+/* The process. */
+
+/* What a stream must outdo to take the current one's place. */
+static double stream_bytes_per_s(const struct copy_window *window)
+{
+	const struct stream *stream = &window->stream;
+	const struct device_flows *target = flows_of(window, stream->transfer.target);
+	double issued = stream->stopped_s < OVER_AFTER_S ? stream->issued_bytes_per_s : 0;
+
+	if (!stream->process.pid || stream->owed_bytes < MIN_OWED_BYTES)
+		return stream->process.pid ? issued : 0;
+	return fmax(fmax(issued, MIN_COPY_BYTES_PER_S), target ? target->write.bytes_per_s : 0);
+}
+
+/* A script's next `cp` goes on with the same stream. */
+static bool is_successor(const struct stream *stream, const struct process_sample *process,
+			 const struct transfer *transfer)
+{
+	return text_equal(process->name, stream->process.name) &&
+	       text_equal(transfer->target, stream->transfer.target);
+}
+
+static void choose_process(struct copy_window *window, const struct step *step)
+{
+	struct stream *stream = &window->stream;
+	const struct process_entry *current =
+		process_table_entry(step->processes, stream->process.pid);
+	bool is_active = current && current->active_s >= step->sample->time_s;
+	double min_bytes_per_s =
+		fmax(SIMILAR_RATIO * stream_bytes_per_s(window), MIN_STREAM_BYTES_PER_S);
+
+	for (size_t i = 0; i < step->sample->transfers.count; i++) {
+		const struct transfer *transfer = &step->sample->transfers.items[i];
+		const struct process_entry *entry =
+			process_table_entry(step->processes, transfer->pid);
+
+		if (!entry || transfer->pid == stream->process.pid ||
+		    !(*transfer->source || *transfer->target || transfer->uses_other_storage) ||
+		    !(is_in_focus(window, step->machine, transfer->source) ||
+		      is_in_focus(window, step->machine, transfer->target)))
+			continue;
+
+		double bytes_per_s = entry->process.write_bytes_per_s;
+		bool has_progress = !isnan(transfer->done_percent);
+
+		if (!is_active && is_successor(stream, &entry->process, transfer)) {
+			stream->process = entry->process;
+		} else if (bytes_per_s >= min_bytes_per_s &&
+			   (has_progress ||
+			    bytes_per_s >=
+				    fmin(MIN_COPY_BYTES_PER_S,
+					 SIGNIFICANT_SHARE * window->unplaced_bytes_per_s))) {
+			/* It was among the unplaced until now, and so is what it has put in RAM. */
+			double owed_bytes =
+				stream->process.pid || transfer->mode != WRITE_BUFFERED
+					? 0
+					: fmin(stream->owed_bytes, entry->written_bytes);
+
+			*stream = (struct stream){ .process = entry->process,
+						   .owed_bytes = owed_bytes };
+			min_bytes_per_s = bytes_per_s;
+			is_active = true;
+		}
+	}
+}
+
+static void add_poll(struct stream *stream, const struct transfer *transfer)
+{
+	struct copy_writer *writer = &stream->writer;
+	struct transfer before = stream->transfer;
+	double weight = 1 / fmin(++writer->poll_count, POLLS_REMEMBERED);
+
+	stream->transfer = *transfer;
+	/* While it waits, no file moves. */
+	if (!*transfer->source && !transfer->uses_other_storage)
+		text_copy(stream->transfer.source, DEVICE_NAME_SIZE, before.source);
+	if (!*transfer->target && !transfer->uses_other_storage)
+		text_copy(stream->transfer.target, DEVICE_NAME_SIZE, before.target);
+	else
+		writer->mode = transfer->mode;
+	writer->cpu_percent =
+		isnan(writer->cpu_percent)
+			? transfer->cpu_percent
+			: writer->cpu_percent +
+				  fmax(weight, 0.4) * (transfer->cpu_percent - writer->cpu_percent);
+	for (enum transfer_wait wait = 0; wait < WAIT_COUNT; wait++)
+		update_mean(&writer->wait_shares[wait], wait == transfer->wait, weight);
+	if (!isnan(transfer->file_bytes))
+		update_mean(&writer->small_file_share,
+			    transfer->is_new_file && transfer->file_bytes <= SMALL_FILE_BYTES,
+			    1 / fmin(++writer->file_count, POLLS_REMEMBERED));
+}
+
+/* Splits the sample's writes into the stream's own, other processes' with a known target, and the
+ * rest. Without a process, the rest are the stream. */
+static void add_processes(struct copy_window *window, struct step *step, double weight)
+{
+	const struct sample *sample = step->sample;
+	struct stream *stream = &window->stream;
+	double placed = 0, issued = 0, read = 0;
+
+	for (size_t i = 0; stream->process.pid && i < sample->transfers.count; i++) {
+		if (sample->transfers.items[i].pid == stream->process.pid)
+			add_poll(stream, &sample->transfers.items[i]);
+	}
+	for (size_t i = 0; i < sample->processes.count; i++) {
+		const struct process_sample *row = &sample->processes.items[i];
+		const struct transfer *transfer = process_table_transfer(step->processes, row->pid);
+		bool has_target = transfer && *transfer->target;
+		bool is_own = stream->process.pid &&
+			      (row->pid == stream->process.pid ||
+			       (has_target ? text_equal(transfer->target, stream->transfer.target)
+					   : text_equal(row->name, stream->process.name)));
+
+		issued += is_own ? row->write_bytes_per_s : 0;
+		read += is_own ? row->read_bytes_per_s : 0;
+		if (is_own ? stream->writer.mode != WRITE_DIRECT
+			   : has_target && transfer->mode != WRITE_DIRECT)
+			placed += row->write_bytes_per_s;
+	}
+
+	double unplaced = fmax(sample->system.dirtied_bytes_per_s - placed, 0);
+
+	step->issued_bytes_per_s = stream->process.pid ? issued : unplaced;
+	update_mean(&window->unplaced_bytes_per_s, unplaced, weight);
+	update_mean(&stream->issued_bytes_per_s, step->issued_bytes_per_s, weight);
+	update_mean(&stream->read_bytes_per_s, read, weight);
+}
+
+/* The ends. */
+
+static struct copy_end end_of(const struct device_flows *device, enum role role)
+{
+	struct copy_end end = { device->name, true,
+				.flow = role == SOURCE ? device->read : device->write };
+
+	/* The averages linger after a source has finished. */
+	if (role == SOURCE && device->since_read_s >= STOPPED_AFTER_S)
+		end.flow = (struct copy_flow){ 0 };
+	if (role == TARGET)
+		end.flushes = device->flush;
+	end.busy_share = fmin(device->busy_share, end.flow.depth + end.flushes.depth);
+	return end;
+}
+
+static bool are_similar(double a, double b)
+{
+	return a <= SIMILAR_RATIO * b && b <= SIMILAR_RATIO * a;
+}
+
+/* The device's rate if it is about `bytes_per_s`, or any rate for NAN; else 0. */
+static double matching_rate(const struct copy_window *window, const struct machine *machine,
+			    const struct device_flows *device, enum role role, double bytes_per_s)
+{
+	double own = end_of(device, role).flow.bytes_per_s;
+
+	if (own < MIN_STREAM_BYTES_PER_S || (role == TARGET && !window->stream.process.pid &&
+					     !is_in_focus(window, machine, device->name)))
+		return 0;
+	return isnan(bytes_per_s) || are_similar(own, bytes_per_s) ? own : 0;
+}
+
+/* The only device that reads or writes at about this rate, or the busiest if the rate is NAN. An
+ * array is preferred to its drives. */
+static struct copy_end find_end(const struct copy_window *window, const struct machine *machine,
+				enum role role, double bytes_per_s)
+{
+	struct copy_end best = { 0 };
+
+	for (size_t i = 0; i < window->device_count; i++) {
+		const struct device_flows *device = &window->devices[i];
+		double rate = matching_rate(window, machine, device, role, bytes_per_s);
+
+		if (rate > best.flow.bytes_per_s ||
+		    (rate * SIMILAR_RATIO > best.flow.bytes_per_s && best.name &&
+		     device_is_part_of(machine, best.name, device->name)))
+			best = end_of(device, role);
+	}
+	for (size_t i = 0; best.name && i < window->device_count; i++) {
+		const struct device_flows *device = &window->devices[i];
+
+		if (matching_rate(window, machine, device, role, bytes_per_s) >
+			    SIGNIFICANT_SHARE * best.flow.bytes_per_s &&
+		    !device_is_part_of(machine, device->name, best.name))
+			best.name = NULL;
+	}
+	best.has_counters = best.name;
+	return best;
+}
+
+static struct copy_end named_end(const struct copy_window *window, const char *name, enum role role)
+{
+	const struct device_flows *device = flows_of(window, name);
+
+	return device ? end_of(device, role) : (struct copy_end){ .name = *name ? name : NULL };
 }
 
 /* Deleting a file also drops dirty pages, so the drives must show the bytes too. */
@@ -185,212 +424,198 @@ static double written_back_bytes_per_s(const struct copy_window *window)
 	return fmin(window->drained_bytes_per_s, written_bytes_per_s);
 }
 
-static bool are_similar(double a, double b)
+/* In a buffered copy the source reads as fast as pages are dirtied, and the target writes as fast
+ * as they are cleaned. That tells them from drives busy with something else. */
+static void find_ends_by_rate(const struct copy_window *window, const struct machine *machine,
+			      struct copy_evidence *evidence)
 {
-	return a <= SIMILAR_RATIO * b && b <= SIMILAR_RATIO * a;
-}
+	double in = evidence->issued_bytes_per_s, out = written_back_bytes_per_s(window);
+	struct copy_end *target = &evidence->target;
 
-static struct flow flow_matching_rate(const struct device_flows *device, enum role role,
-				      double rate_bytes_per_s)
-{
-	struct flow flow = role == SOURCE ? device->read : device->write;
-	bool fits = isnan(rate_bytes_per_s) ? flow.bytes_per_s >= MIN_COPY_BYTES_PER_S / 2
-					    : are_similar(flow.bytes_per_s, rate_bytes_per_s);
-
-	/* The averages linger after a source has finished. */
-	return fits && (role != SOURCE || device->since_read_s < SOURCE_DONE_AFTER_S)
-		       ? flow
-		       : (struct flow){ 0 };
-}
-
-/* The only device that reads or writes at about this rate, or the busiest if the rate is NAN. An
- * array is preferred to its drives. */
-static struct copy_side find_side(const struct machine *machine, const struct copy_window *window,
-				  enum role role, double rate_bytes_per_s)
-{
-	struct copy_side best = { 0 };
-
-	for (size_t i = 0; i < window->device_count; i++) {
-		const struct device_flows *device = &window->devices[i];
-		struct flow flow = flow_matching_rate(device, role, rate_bytes_per_s);
-
-		if (flow.bytes_per_s > best.flow.bytes_per_s ||
-		    (is_part_of(machine, best.name, device->name) &&
-		     flow.bytes_per_s * SIMILAR_RATIO > best.flow.bytes_per_s))
-			best = (struct copy_side){ device->name, flow };
-	}
-	for (size_t i = 0; best.name && i < window->device_count; i++) {
-		const struct device_flows *device = &window->devices[i];
-
-		if (flow_matching_rate(device, role, rate_bytes_per_s).bytes_per_s >
-			    SIGNIFICANT_SHARE * best.flow.bytes_per_s &&
-		    !is_part_of(machine, device->name, best.name))
-			best.name = NULL;
-	}
-	return best;
-}
-
-/* In a buffered copy the source reads as fast as pages are dirtied, and the destination writes as
- * fast as they are cleaned. That tells them from drives busy with something else. */
-static struct route find_route(const struct machine *machine, const struct copy_window *window)
-{
-	double in = window->dirtied_bytes_per_s, out = written_back_bytes_per_s(window);
-	struct route route = { .destination = find_side(machine, window, DESTINATION, NAN) };
-
-	route.is_buffered = has_backlog(window) ||
-			    fmax(in, out) > SIGNIFICANT_SHARE * route.destination.flow.bytes_per_s;
-	route.source = find_side(machine, window, SOURCE,
-				 route.is_buffered ? in : route.destination.flow.bytes_per_s);
+	*target = find_end(window, machine, TARGET, NAN);
+	evidence->is_buffered =
+		has_backlog(window) || fmax(in, out) > SIGNIFICANT_SHARE * target->flow.bytes_per_s;
+	if (!evidence->is_buffered)
+		evidence->issued_bytes_per_s = target->flow.bytes_per_s;
+	evidence->source = find_end(window, machine, SOURCE, evidence->issued_bytes_per_s);
 	/* Writeback completes in bursts, so the rate only decides between several writers. */
-	if (route.is_buffered && (!route.destination.name ||
-				  out < SIGNIFICANT_SHARE * route.destination.flow.bytes_per_s))
-		route.destination = find_side(machine, window, DESTINATION, out);
-	return route;
+	if (evidence->is_buffered &&
+	    (!target->name || out < SIGNIFICANT_SHARE * target->flow.bytes_per_s))
+		*target = find_end(window, machine, TARGET, out);
+	/* While RAM takes a fast stream, a drive's trickle is not its target. */
+	if (target->flow.bytes_per_s < fmin(STOPPED_SHARE * in, MIN_COPY_BYTES_PER_S) &&
+	    !has_backlog(window))
+		*target = (struct copy_end){ 0 };
 }
 
-/* A drive that serves requests in parallel may have spare capacity though it is never idle, so some
- * task must also be waiting. */
-static bool is_waited_for(const struct machine *machine, const struct copy_window *window,
-			  struct copy_side side)
+static void find_ends_by_process(const struct copy_window *window, const struct machine *machine,
+				 struct copy_evidence *evidence)
 {
-	const struct drive *drive = machine_drive(machine, side.name);
+	const struct stream *stream = &window->stream;
+	const struct transfer *transfer = &stream->transfer;
+	struct copy_writer *writer = &evidence->writer;
+	bool reads = stream->read_bytes_per_s > SIGNIFICANT_SHARE * stream->issued_bytes_per_s;
 
-	if (side.flow.depth < MIN_BUSY_DEPTH)
-		return false;
-	return window->waiting_percent >= MIN_WAITING_PERCENT ||
-	       (isnan(window->waiting_percent) && drive && !drive_is_flash(drive));
+	*writer = stream->writer;
+	evidence->is_buffered = writer->mode == WRITE_BUFFERED;
+	evidence->target = named_end(window, transfer->target, TARGET);
+	evidence->source = named_end(window, transfer->source, SOURCE);
+	writer->reads_source = evidence->source.name;
+	/* It maps its source, or another process feeds it, as in rsync or a pipeline. */
+	if (!writer->reads_source && !transfer->uses_other_storage)
+		evidence->source =
+			find_end(window, machine, SOURCE,
+				 reads ? stream->read_bytes_per_s : stream->issued_bytes_per_s);
+	writer->has_unseen_end = transfer->uses_other_storage || !evidence->target.has_counters ||
+				 (reads && !evidence->source.has_counters);
 }
 
-static enum copy_limit slower_side(const struct machine *machine, const struct copy_window *window,
-				   struct route route)
+/* The verdict. */
+
+static void add_backlog(struct copy_window *window, const struct step *step,
+			struct copy_evidence *evidence)
 {
-	struct copy_side source = route.source, destination = route.destination;
-	double growth = window->dirtied_bytes_per_s - destination.flow.bytes_per_s;
-	double min_growth = MIN_GROWTH_SHARE * destination.flow.bytes_per_s;
-	bool is_throttled = window->unwritten_bytes >= NEAR_LIMIT_SHARE * window->dirty_limit_bytes;
-	bool has_separate_source = source.name && !text_equal(source.name, destination.name);
+	const struct system_sample *system = &step->sample->system;
+	const struct device_flows *target = flows_of(window, evidence->target.name);
+	struct stream *stream = &window->stream;
+	double interval_s = step->sample->interval_s;
+	double written_bytes =
+		target ? target->written_bytes : step->drained_bytes_per_s * interval_s;
+	/* A known process counts at any pace. Unplaced writes may be mere background. */
+	double pace = stream->process.pid
+			      ? 0
+			      : fmax(stream->issued_bytes_per_s, evidence->target.flow.bytes_per_s);
+	bool issues = evidence->is_buffered || stream->process.pid
+			      ? step->issued_bytes_per_s >
+					fmax(STOPPED_SHARE * pace, MIN_STREAM_BYTES_PER_S / 2)
+			      : target && target->since_write_s == 0;
 
-	if (route.is_buffered && (has_backlog(window) || is_throttled)) {
-		/* If dirty memory is steady, the drive may just be keeping up. If it shrinks while
-		 * the source is still busy, the drive is catching up. */
-		bool is_behind = is_throttled || growth > min_growth ||
-				 (has_separate_source ? source.flow.depth <= MAX_IDLE_DEPTH
-						      : growth < -min_growth);
-
-		return is_behind && destination.name && destination.flow.depth >= MIN_BUSY_DEPTH
-			       ? LIMIT_DESTINATION
-			       : LIMIT_UNKNOWN;
-	}
-	if (!has_separate_source)
-		return LIMIT_UNKNOWN;
-	if (is_waited_for(machine, window, source) &&
-	    (route.is_buffered || destination.flow.depth <= MAX_IDLE_DEPTH))
-		return LIMIT_SOURCE;
-	if (!route.is_buffered && destination.name && is_waited_for(machine, window, destination) &&
-	    source.flow.depth <= MAX_IDLE_DEPTH)
-		return LIMIT_DESTINATION;
-	return LIMIT_UNKNOWN;
+	if (evidence->is_buffered)
+		stream->owed_bytes += step->issued_bytes_per_s * interval_s;
+	stream->owed_bytes =
+		fmax(fmin(stream->owed_bytes - written_bytes, window->unwritten_bytes), 0);
+	stream->stopped_s = issues ? 0 : stream->stopped_s + interval_s;
+	stream->has_reached_target |=
+		evidence->target.flow.bytes_per_s > SIGNIFICANT_SHARE * stream->issued_bytes_per_s;
+	evidence->has_stopped = stream->stopped_s >= STOPPED_AFTER_S;
+	evidence->owed_bytes = stream->owed_bytes;
+	evidence->has_backlog = evidence->is_buffered && has_backlog(window);
+	evidence->is_throttled =
+		evidence->is_buffered &&
+		window->unwritten_bytes >= NEAR_LIMIT_SHARE * system->dirty_limit_bytes;
+	/* Writeback starts at about two thirds of where writers are held back. */
+	evidence->is_filling_ram =
+		evidence->is_buffered && !stream->has_reached_target && !evidence->has_backlog &&
+		stream->issued_bytes_per_s >= FAST_FILL_BYTES_PER_S &&
+		window->unwritten_bytes + IMMINENT_WRITEBACK_S * stream->issued_bytes_per_s >=
+			system->dirty_limit_bytes * 2 / 3;
 }
 
-/* Events name a drive or an array, or a shared link by its node. */
-static bool event_affects(const struct machine *machine, const struct event *event,
-			  const char *name)
+static bool is_same_cause(const struct copy_cause *a, const struct copy_cause *b)
 {
-	if (is_part_of(machine, event->device, name))
-		return true;
-	for (size_t i = 0; event->kind == EVENT_LINK_FULL && i < machine->drive_count; i++) {
-		if (!is_part_of(machine, machine->drives[i]->name, name))
-			continue;
-		for (const struct node *node = machine->drives[i]->parent; node;
-		     node = node->parent) {
-			if (text_equal(node->name, event->device))
-				return true;
-		}
-	}
-	return false;
+	return a->limit == b->limit && a->detail == b->detail && text_equal(a->device, b->device);
 }
 
-static bool set_limit(struct copy_verdict *verdict, enum copy_limit limit, const char *device)
+/* A cause is told once it has held for a moment, so that a passing state names nothing. */
+static void settle_cause(struct stream *stream, struct copy_cause cause, double interval_s)
 {
-	verdict->limit = limit;
-	text_copy(verdict->device, sizeof(verdict->device), device);
-	return true;
+	stream->candidate_s =
+		(is_same_cause(&cause, &stream->candidate) ? stream->candidate_s : 0) + interval_s;
+	stream->candidate = cause;
+	if (stream->candidate_s >= CAUSE_SETTLES_S)
+		stream->cause = cause;
+	stream->unconfirmed_s =
+		is_same_cause(&cause, &stream->cause) ? 0 : stream->unconfirmed_s + interval_s;
+	if (stream->unconfirmed_s >= CAUSE_EXPIRES_S)
+		stream->cause = (struct copy_cause){ 0 };
 }
 
-/* Heat comes first, as it also makes a write's speed drop. */
-static bool find_cause(const struct machine *machine, struct event_list ongoing,
-		       struct copy_side side, enum role role, struct copy_verdict *verdict)
+static bool is_over(const struct copy_window *window, const struct copy_evidence *evidence)
 {
-	static const struct {
-		enum event_kind kind;
-		enum copy_limit limit;
-	} causes[] = { { EVENT_THROTTLE, LIMIT_HEAT },
-		       { EVENT_LINK_FULL, LIMIT_LINK },
-		       { EVENT_WRITE_CLIFF, LIMIT_CACHE } };
+	const struct stream *stream = &window->stream;
+	const struct device_flows *target = flows_of(window, evidence->target.name);
+	bool is_draining =
+		evidence->has_backlog && (!target || target->since_write_s < OVER_AFTER_S);
 
-	if (!side.name)
-		return false;
-	for (size_t s = 0; s < COUNT_OF(causes); s++) {
-		for (size_t i = 0; i < ongoing.count; i++) {
-			const struct event *event = &ongoing.items[i];
-
-			if (event->kind == causes[s].kind &&
-			    event_affects(machine, event, side.name) &&
-			    (role == DESTINATION || event->kind != EVENT_WRITE_CLIFF))
-				return set_limit(verdict, causes[s].limit, event->device);
-		}
-	}
-
-	const struct drive *drive = machine_drive(machine, side.name);
-	const struct array *array = machine_array(machine, side.name);
-	uint64_t ceiling = drive   ? drive->ceiling_bytes_per_s
-			   : array ? array->ceiling_bytes_per_s
-				   : 0;
-
-	/* A link that exceeds its line rate is emulated. */
-	return ceiling && side.flow.bytes_per_s >= FULL_LINK_SHARE * (double)ceiling &&
-	       side.flow.bytes_per_s <= (double)ceiling &&
-	       set_limit(verdict, LIMIT_LINK, side.name);
+	if (!stream->is_copy && !stream->process.pid)
+		return stream->stopped_s > 0 && !is_draining;
+	return stream->stopped_s >= OVER_AFTER_S && !is_draining &&
+	       (stream->owed_bytes < MIN_OWED_BYTES || !stream->is_copy);
 }
 
-static double time_left_s(const struct copy_window *window, struct copy_side destination)
+static bool is_copy(const struct stream *stream, const struct copy_evidence *evidence)
 {
-	double bytes_per_s =
-		destination.name ? destination.flow.bytes_per_s : written_back_bytes_per_s(window);
+	enum copy_limit limit = stream->cause.limit;
 
-	return has_backlog(window) && bytes_per_s >= 1 ? window->unwritten_bytes / bytes_per_s
-						       : NAN;
+	return stream->age_s >= MIN_COPY_S &&
+	       (evidence->issued_bytes_per_s >= MIN_COPY_BYTES_PER_S ||
+		(evidence->has_backlog &&
+		 evidence->target.flow.bytes_per_s >= MIN_COPY_BYTES_PER_S) ||
+		(stream->process.pid && stream->transfer.done_percent > 0) ||
+		(limit != LIMIT_UNKNOWN && limit != LIMIT_PROGRAM));
 }
 
-struct copy_verdict copy_evaluate(const struct machine *machine, const struct copy_window *window,
-				  struct event_list ongoing)
+static void describe_stream(const struct copy_window *window, const struct copy_evidence *evidence,
+			    struct copy_verdict *verdict)
 {
-	struct route route = find_route(machine, window);
+	const struct stream *stream = &window->stream;
+	double out = evidence->target.has_counters ? evidence->target.flow.bytes_per_s
+						   : written_back_bytes_per_s(window);
+
+	verdict->is_copying = true;
+	text_copy(verdict->source, sizeof(verdict->source), evidence->source.name ?: "");
+	text_copy(verdict->target, sizeof(verdict->target), evidence->target.name ?: "");
+	text_copy(verdict->program, sizeof(verdict->program), stream->process.name);
+	verdict->bytes_per_s = evidence->has_stopped ? out : evidence->issued_bytes_per_s;
+	verdict->cause = stream->cause;
+	if (evidence->has_backlog && out >= 1)
+		verdict->left_s = window->unwritten_bytes / out;
+}
+
+struct copy_verdict copy_window_add(struct copy_window *window, const struct machine *machine,
+				    const struct sample *sample,
+				    const struct process_table *processes)
+{
+	struct step step = { machine, sample, .processes = processes };
+	struct stream *stream = &window->stream;
 	struct copy_verdict verdict = {
-		.is_copying = window->dirtied_bytes_per_s >= MIN_COPY_BYTES_PER_S ||
-			      route.destination.flow.bytes_per_s >= MIN_COPY_BYTES_PER_S ||
-			      window->unwritten_bytes >= MIN_COPY_UNWRITTEN_BYTES ||
-			      has_backlog(window),
-		.unwritten_bytes = window->unwritten_bytes,
-		.left_s = time_left_s(window, route.destination),
-		.waiting_percent = window->waiting_percent,
+		.bytes_per_s = NAN, .left_s = NAN, .unwritten_bytes = NAN, .waiting_percent = NAN
 	};
+	double interval_s = sample->interval_s,
+	       steady_weight = 1 - exp(-interval_s / TIME_CONSTANT_S);
 
-	if (!verdict.is_copying)
+	if (!(interval_s > 0))
 		return verdict;
+	choose_process(window, &step);
+	stream->age_s += interval_s;
 
-	enum copy_limit slower = slower_side(machine, window, route);
+	/* A new stream's averages owe nothing to what came before. */
+	double weight = fmax(steady_weight, interval_s / stream->age_s);
 
-	text_copy(verdict.source, sizeof(verdict.source), route.source.name ?: "");
-	text_copy(verdict.target, sizeof(verdict.target), route.destination.name ?: "");
-	verdict.bytes_per_s = route.destination.flow.bytes_per_s;
-	if (slower != LIMIT_UNKNOWN)
-		set_limit(&verdict, slower,
-			  slower == LIMIT_SOURCE ? route.source.name : route.destination.name);
-	if (slower != LIMIT_SOURCE &&
-	    find_cause(machine, ongoing, route.destination, DESTINATION, &verdict))
-		return verdict;
-	if (slower != LIMIT_DESTINATION)
-		find_cause(machine, ongoing, route.source, SOURCE, &verdict);
+	add_devices(window, sample, weight);
+	add_pressure(window, sample, steady_weight);
+	add_memory(window, &step, weight);
+	add_processes(window, &step, weight);
+
+	struct copy_evidence evidence = { .issued_bytes_per_s = stream->issued_bytes_per_s,
+					  .waiting_percent = window->waiting_percent };
+
+	(stream->process.pid ? find_ends_by_process : find_ends_by_rate)(window, machine,
+									 &evidence);
+	add_backlog(window, &step, &evidence);
+	if (is_over(window, &evidence)) {
+		*stream = (struct stream){ 0 };
+	} else {
+		settle_cause(stream, copy_find_cause(machine, &evidence, sample->ongoing),
+			     interval_s);
+		stream->is_copy = is_copy(stream, &evidence) ||
+				  (stream->is_copy &&
+				   (evidence.has_stopped || stream->owed_bytes >= MIN_OWED_BYTES));
+	}
+	verdict.unwritten_bytes = window->unwritten_bytes;
+	verdict.waiting_percent = window->waiting_percent;
+	if (stream->is_copy && (is_in_focus(window, machine, evidence.source.name) ||
+				is_in_focus(window, machine, evidence.target.name)))
+		describe_stream(window, &evidence, &verdict);
 	return verdict;
 }

@@ -1,6 +1,7 @@
 /* What the files of src/history share. */
 #pragma once
 
+#include "ssdtop/history/copy.h"
 #include "ssdtop/history/history.h"
 
 /* history.c */
@@ -73,3 +74,51 @@ void series_extend(struct series *series, int64_t first_tick, int64_t last_tick,
 /* `series` may be NULL. Ticks that are only held at a coarser step are unknown. */
 struct history_point series_point(const struct series *series, int64_t first_tick,
 				  int64_t step_ticks);
+
+/* copy.c gathers this evidence as moving averages, and copy_limit.c judges it. */
+
+/* One direction of one device. */
+struct copy_flow {
+	double bytes_per_s, requests_per_s;
+	double depth; /* mean requests in flight */
+};
+
+struct copy_end {
+	const char *name; /* NULL: there is none, or more than one */
+	bool has_counters;
+	struct copy_flow flow, flushes;
+	double busy_share; /* of the time, in this direction */
+};
+
+/* The process that writes, from the polls of its descriptors. */
+struct copy_writer {
+	int poll_count; /* 0: no process is known */
+	double cpu_percent;
+	double wait_shares[WAIT_COUNT];
+	int file_count; /* polls that found a file in hand */
+	double small_file_share;
+	bool reads_source;   /* and not another process, which feeds it */
+	bool has_unseen_end; /* on storage whose counters are not known */
+	enum write_mode mode;
+};
+
+struct copy_evidence {
+	struct copy_end source, target;
+	struct copy_writer writer;
+	double issued_bytes_per_s; /* by the program, to RAM or to the target */
+	bool has_stopped;          /* it issues no more */
+	bool is_buffered;
+	double owed_bytes;      /* issued, and not yet seen on the target */
+	bool has_backlog;       /* pages have been under writeback for a while */
+	bool is_throttled;      /* RAM holds all that the kernel allows */
+	bool is_filling_ram;    /* quickly, so that the target's turn is about to come */
+	double waiting_percent; /* I/O pressure, or NAN */
+};
+
+/* copy_limit.c */
+
+/* Whether `part` is the drive or array `whole`, or one of its members. */
+bool device_is_part_of(const struct machine *machine, const char *part, const char *whole);
+
+struct copy_cause copy_find_cause(const struct machine *machine,
+				  const struct copy_evidence *evidence, struct event_list ongoing);

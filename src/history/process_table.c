@@ -127,7 +127,8 @@ const struct process_entry *process_table_entry(const struct process_table *tabl
 
 static double active_s(const struct process_table *table, const struct transfer *transfer)
 {
-	const struct process_entry *entry = transfer->pid ? process_table_entry(table, transfer->pid) : NULL;
+	const struct process_entry *entry =
+		transfer->pid ? process_table_entry(table, transfer->pid) : NULL;
 
 	return entry ? entry->active_s : -INFINITY;
 }
@@ -136,10 +137,12 @@ static double active_s(const struct process_table *table, const struct transfer 
 static void update_transfers(struct process_table *table, struct transfer_list polled)
 {
 	for (size_t i = 0; i < polled.count; i++) {
-		struct transfer *place = (struct transfer *)process_table_transfer(table, polled.items[i].pid);
+		struct transfer *place =
+			(struct transfer *)process_table_transfer(table, polled.items[i].pid);
 
 		for (size_t j = 0, is_new = !place; is_new && j < MAX_TRANSFERS; j++) {
-			if (!place || active_s(table, &table->transfers[j]) < active_s(table, place))
+			if (!place ||
+			    active_s(table, &table->transfers[j]) < active_s(table, place))
 				place = &table->transfers[j];
 		}
 		*place = polled.items[i];

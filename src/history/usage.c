@@ -8,6 +8,7 @@
 struct usage {
 	struct usage_snapshot live, frozen;
 	bool is_frozen;
+	const char *const *focus;
 	struct copy_window *window;
 };
 
@@ -28,8 +29,15 @@ struct usage *usage_new(void)
 	usage->live.copy = (struct copy_verdict){ .unwritten_bytes = NAN,
 						  .left_s = NAN,
 						  .waiting_percent = NAN };
-	usage->window = copy_window_new();
+	usage->window = copy_window_new(usage->focus);
 	return usage;
+}
+
+void usage_focus(struct usage *usage, const char *const *devices)
+{
+	usage->focus = devices;
+	copy_window_free(usage->window);
+	usage->window = copy_window_new(devices);
 }
 
 void usage_free(struct usage *usage)
@@ -45,10 +53,14 @@ void usage_free(struct usage *usage)
 void usage_add(struct usage *usage, const struct machine *machine, const struct sample *sample)
 {
 	process_table_add(&usage->live.processes, sample);
-	copy_window_add(usage->window, sample);
-	/* The verdict changes with the processes' rates, slowly enough to be read. */
-	if (usage->live.processes.step_s == 0)
-		usage->live.copy = copy_evaluate(machine, usage->window, sample->ongoing);
+
+	struct copy_verdict copy =
+		copy_window_add(usage->window, machine, sample, &usage->live.processes);
+
+	/* The figures change with the processes' rates, slowly enough to be read. */
+	if (usage->live.processes.step_s == 0 || copy.is_copying != usage->live.copy.is_copying ||
+	    copy.cause.limit != usage->live.copy.cause.limit)
+		usage->live.copy = copy;
 }
 
 void usage_set_frozen(struct usage *usage, bool is_frozen)
@@ -70,5 +82,5 @@ void usage_restore(struct usage *usage, const struct usage_snapshot *snapshot)
 	usage_snapshot_release(&usage->live);
 	usage->live = usage_snapshot_copy(snapshot);
 	copy_window_free(usage->window);
-	usage->window = copy_window_new();
+	usage->window = copy_window_new(usage->focus);
 }

@@ -165,7 +165,8 @@ const char *locate_holder(struct arena *arena, dev_t number)
 
 	for (size_t i = 0; i < stack.count && !array; i++) {
 		if (block_is_array(arena, stack.names[i]) &&
-		    drives_below(table, (struct name_list){ &stack.names[i], 1 }).count == drives.count)
+		    drives_below(table, (struct name_list){ &stack.names[i], 1 }).count ==
+			    drives.count)
 			array = stack.names[i];
 	}
 	mount_table_close(table);

@@ -305,7 +305,8 @@ static bool stat_descriptor(int dir_fd, const char *name, struct proc_descriptor
 				    : makedev(status.stx_dev_major, status.stx_dev_minor),
 		.inode = status.stx_ino,
 		.size_bytes = status.stx_size,
-		.modified_ns = (uint64_t)status.stx_mtime.tv_sec * 1000000000 + status.stx_mtime.tv_nsec,
+		.modified_ns =
+			(uint64_t)status.stx_mtime.tv_sec * 1000000000 + status.stx_mtime.tv_nsec,
 	};
 	return true;
 }
@@ -322,7 +323,8 @@ int proc_read_descriptors(const char *root, int pid, size_t max_count,
 
 	if (!entries)
 		return -errno;
-	for (struct dirent *entry; descriptors->listed_count <= max_count && (entry = readdir(entries));) {
+	for (struct dirent *entry;
+	     descriptors->listed_count <= max_count && (entry = readdir(entries));) {
 		struct proc_descriptor descriptor;
 
 		if (!isdigit((unsigned char)entry->d_name[0]) ||
@@ -344,8 +346,9 @@ struct mount_search {
 
 static bool match_mount(void *context, char *line)
 {
-	static const char *const memory_types[] = { " - tmpfs *", " - devtmpfs *", " - ramfs *", " - proc *",
-						    " - sysfs *",  " - cgroup*", NULL };
+	static const char *const memory_types[] = { " - tmpfs *", " - devtmpfs *", " - ramfs *",
+						    " - proc *",  " - sysfs *",    " - cgroup*",
+						    NULL };
 	struct mount_search *search = context;
 	const char *type = strstr(line, " - ");
 

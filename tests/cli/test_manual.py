@@ -97,6 +97,7 @@ def field_tables():
     """The keys of each table, without those that it only reads. Rows are macros, so cpp runs."""
     sources = [f"src/codec/{name}.c"
                for name in ("tree_fields", "capture_json", "sample_json", "traced_json")]
+    sources.append("src/export/watch_data.c")
     code = subprocess.run(["cc", "-E", "-P", "-Iinclude", *sources], cwd=ROOT, check=True,
                           capture_output=True, text=True).stdout
     return {name: {row.split('"')[0] for row in rows.split('.key = { "')[1:]

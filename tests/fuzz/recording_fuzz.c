@@ -39,7 +39,7 @@ static void summarise(struct arena *arena, struct recording *recording)
 		REQUIRE(sample->time_s > last_s && sample->interval_s > 0);
 		last_s = sample->time_s;
 		sample_print_text(stream.out, sample, summary.sample_count);
-		sample_print_json(stream.out, sample, summary.sample_count);
+		sample_print_json(stream.out, sample, &(struct usage_snapshot){ 0 });
 		summary_add(&summary, recording_machine(recording), sample);
 		history_add(history, sample);
 	}

@@ -491,6 +491,12 @@ Test(golden, recording, .init = start_excerpt, .fini = stop_excerpt)
 	expect_golden("recording/recording.jsonl", read_file(record_excerpt()));
 }
 
+static void print_json(FILE *out, const struct sample *sample, uint64_t index)
+{
+	(void)index;
+	sample_print_json(out, sample, &(struct usage_snapshot){ 0 });
+}
+
 Test(golden, recording_read_back, .init = start_excerpt, .fini = stop_excerpt)
 {
 	struct text_stream stream;
@@ -501,7 +507,7 @@ Test(golden, recording_read_back, .init = start_excerpt, .fini = stop_excerpt)
 
 	record_excerpt();
 	while (recording_next(rig.recording, &sample, &err) > 0)
-		sample_print_json(out, sample, count++);
+		print_json(out, sample, count++);
 	cr_expect_eq(count, COUNT_OF(excerpt_ticks));
 	expect_golden("recording/read-back.jsonl", close_stream(&stream));
 }
@@ -520,11 +526,11 @@ static void expect_watch(const char *name, void (*print)(FILE *, const struct sa
 
 Test(golden, watch, .init = start_excerpt, .fini = stop_excerpt)
 {
-	expect_watch("watch-traced.jsonl", sample_print_json);
+	expect_watch("watch-traced.jsonl", print_json);
 	expect_watch("watch-traced.csv", sample_print_csv);
 	expect_watch("watch-traced.txt", sample_print_text);
 	rig.sample_at = workstation_untraced_sample_at;
-	expect_watch("watch.jsonl", sample_print_json);
+	expect_watch("watch.jsonl", print_json);
 	expect_watch("watch.csv", sample_print_csv);
 	expect_watch("watch.txt", sample_print_text);
 }

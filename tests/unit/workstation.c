@@ -289,7 +289,7 @@ static struct transfer_list transfers_at(struct arena *arena, int tick)
 				       .done_percent = NAN,
 				       .left_s = NAN,
 				       .cpu_percent = NAN,
-				       .passed_file_bytes = NAN };
+				       .file_bytes = NAN };
 	if (done_ticks < 0)
 		return (struct transfer_list){ transfer, tick >= 120 && tick < 700 };
 	transfer->pid = 6001;

@@ -71,7 +71,7 @@ static void format_verdict(char text[COPY_TEXT_SIZE], const struct copy_verdict 
 
 static enum style verdict_style(const struct copy_verdict *copy)
 {
-	return copy->limit ? STYLE_STRONG : STYLE_TEXT;
+	return copy->cause.limit ? STYLE_STRONG : STYLE_TEXT;
 }
 
 /* `line` may be a border. */
@@ -132,7 +132,7 @@ static bool borrows_event_line(const struct app *app, const struct usage_snapsho
 		&event_log_totals(history_events(app->history))->latest_stall_or_spike;
 	const struct copy_verdict *copy = &usage->copy;
 
-	return copy->is_copying && (copy->limit || copy->unwritten_bytes >= NOTABLE_BYTES) &&
+	return copy->is_copying && (copy->cause.limit || copy->unwritten_bytes >= NOTABLE_BYTES) &&
 	       !app->timeline.has_cursor &&
 	       !(hitch->id && usage->processes.time_s - hitch->started_s < FRESH_HITCH_S);
 }

@@ -17,6 +17,9 @@ struct usage;
 struct usage *usage_new(void);
 void usage_free(struct usage *usage); /* accepts NULL */
 
+/* Only a copy from or to one of these counts. The list ends with NULL, and must outlive it. */
+void usage_focus(struct usage *usage, const char *const *devices);
+
 void usage_add(struct usage *usage, const struct machine *machine, const struct sample *sample);
 
 /* While frozen, usage_current() stays as it was; added samples still count. */

@@ -28,9 +28,9 @@ struct transfer {
 	double left_s;             /* until its last byte has been read */
 
 	/* Evidence for what limits a copy. */
-	double cpu_percent; /* of one core */
-	double file_bytes;  /* the size of the file in hand, so far */
-	bool is_new_file;   /* it was not open at the previous poll */
+	double cpu_percent;      /* of one core */
+	double file_bytes;       /* the size of the file in hand, so far */
+	bool is_new_file;        /* it was not open at the previous poll */
 	bool uses_other_storage; /* a file is on no one drive or array, as with NFS */
 	enum write_mode mode;
 	enum transfer_wait wait;

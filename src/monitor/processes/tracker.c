@@ -383,13 +383,15 @@ static void poll_transfers(struct tracker *tracker)
 {
 	tracker->polled_count = 0;
 	for (size_t i = 0; i < tracker->row_count && i < MAX_TRANSFERS; i++) {
-		const struct process *process = pid_table_find(&tracker->pids, tracker->rows[i].pid);
+		const struct process *process =
+			pid_table_find(&tracker->pids, tracker->rows[i].pid);
 
 		if (!process || process_bytes_per_s(&tracker->rows[i]) < MIN_TRANSFER_BYTES_PER_S)
 			continue;
 		atomic_store(&tracker->current_pid, process->account.pid);
-		tracker->polled_count += transfers_poll(tracker->transfers, process, tracker->request->until_s,
-							&tracker->polled[tracker->polled_count]);
+		tracker->polled_count +=
+			transfers_poll(tracker->transfers, process, tracker->request->until_s,
+				       &tracker->polled[tracker->polled_count]);
 		atomic_store(&tracker->current_pid, 0);
 	}
 }

@@ -13,13 +13,13 @@
 
 #define SECOND_POLL_S 0.2
 #define POLL_S 0.45
-#define MAX_POLL_S 8.0            /* it backs off to this while no position moves */
+#define MAX_POLL_S 8.0              /* it backs off to this while no position moves */
 #define POLL_S_PER_DESCRIPTOR 0.005 /* each costs some microseconds */
 #define MAX_RETRIES 3
 #define MAX_RETRIED_DESCRIPTORS 12
 #define MAX_THREADS 64
 #define MIN_MOVED_SHARE 0.3
-#define MAX_MOVED_RATIO 1.5 /* further than this, it has skipped */
+#define MAX_MOVED_RATIO 1.5            /* further than this, it has skipped */
 #define MOVED_SLACK_BYTES (64.0 * MIB) /* a read in progress is counted only when it returns */
 #define MIN_MAJORITY_SHARE 0.8
 #define RATE_TIME_CONSTANT_S 5.0
@@ -95,10 +95,13 @@ static const struct proc_descriptor *earlier(const struct poll *poll,
 					     const struct proc_descriptor *file)
 {
 	const struct proc_descriptors *files = &poll->followed->files;
-	const struct proc_descriptor *before =
-		files->count ? bsearch(file, files->items, files->count, sizeof(*file), compare_descriptors) : NULL;
+	const struct proc_descriptor *before = files->count
+						       ? bsearch(file, files->items, files->count,
+								 sizeof(*file), compare_descriptors)
+						       : NULL;
 
-	return before && before->inode == file->inode && before->number == file->number ? before : NULL;
+	return before && before->inode == file->inode && before->number == file->number ? before
+											: NULL;
 }
 
 static bool can_be(enum role role, const struct proc_descriptor *file)
@@ -113,8 +116,9 @@ static double moved_bytes(enum role role, const struct proc_descriptor *file,
 {
 	double moved = (double)file->position_bytes - (double)(before ? before->position_bytes : 0);
 
-	return role == TARGET && before && moved == 0 ? (double)file->size_bytes - (double)before->size_bytes
-						      : moved;
+	return role == TARGET && before && moved == 0
+		       ? (double)file->size_bytes - (double)before->size_bytes
+		       : moved;
 }
 
 /* `bytes` is what the process moved in that direction. */
@@ -125,12 +129,14 @@ static struct choice choose_moving(const struct poll *poll, enum role role, doub
 	struct choice moving = { 0 }, opened = { 0 };
 
 	for (size_t i = 0; bytes > 0 && i < files->count; i++) {
-		const struct proc_descriptor *file = &files->items[i], *before = earlier(poll, file);
+		const struct proc_descriptor *file = &files->items[i],
+					     *before = earlier(poll, file);
 		struct choice choice = { file, moved_bytes(role, file, before), .is_new = !before };
 
 		if (file == excluded || !can_be(role, file))
 			continue;
-		if (before && choice.moved_bytes >= fmax(MIN_MOVED_SHARE * bytes, moving.moved_bytes))
+		if (before &&
+		    choice.moved_bytes >= fmax(MIN_MOVED_SHARE * bytes, moving.moved_bytes))
 			moving = choice;
 		else if (!before && (role == TARGET || !descriptor_is_writable(file)) &&
 			 (!opened.file || choice.moved_bytes > opened.moved_bytes) &&
@@ -180,7 +186,8 @@ static struct choice choose_by_weight(const struct poll *poll, enum role role)
 	for (size_t i = 0; i < files->count; i++) {
 		double weight = weight_of(poll, role, &files->items[i]);
 
-		if (weight > 0 && text_equal(storage_in(poll, &files->items[i]).device, storage.device))
+		if (weight > 0 &&
+		    text_equal(storage_in(poll, &files->items[i]).device, storage.device))
 			drive_weight += weight;
 	}
 	choice.is_one_of_many = max_weight < MIN_MAJORITY_SHARE * all_weight;
@@ -193,9 +200,11 @@ static struct choice choose_spliced(const struct poll *poll, struct choice targe
 	const struct proc_descriptors *files = &poll->transfers->files;
 	struct choice choice = { .moved_bytes = target.moved_bytes };
 
-	if (!target.file || target.file->position_bytes >= target.file->size_bytes || !(target.moved_bytes > 0))
+	if (!target.file || target.file->position_bytes >= target.file->size_bytes ||
+	    !(target.moved_bytes > 0))
 		return (struct choice){ 0 };
-	for (const struct proc_descriptor *file = files->items; file < files->items + files->count; file++) {
+	for (const struct proc_descriptor *file = files->items; file < files->items + files->count;
+	     file++) {
 		if (descriptor_is_writable(file) || file->size_bytes < target.file->size_bytes ||
 		    file->position_bytes > target.file->size_bytes)
 			continue;
@@ -212,8 +221,10 @@ static void set_progress(const struct poll *poll, struct choice source, double p
 			 struct transfer *transfer)
 {
 	struct followed *followed = poll->followed;
-	double size_bytes = (double)(storage_in(poll, source.file).device_bytes ?: source.file->size_bytes);
-	double taken_bytes = fmax(fmax(poll->read_bytes, poll->read_call_bytes), poll->written_bytes);
+	double size_bytes =
+		(double)(storage_in(poll, source.file).device_bytes ?: source.file->size_bytes);
+	double taken_bytes =
+		fmax(fmax(poll->read_bytes, poll->read_call_bytes), poll->written_bytes);
 
 	if (source.moved_bytes > MAX_MOVED_RATIO * taken_bytes + MOVED_SLACK_BYTES)
 		followed->seeking_inode = source.file->inode;
@@ -223,10 +234,11 @@ static void set_progress(const struct poll *poll, struct choice source, double p
 	transfer->done_percent = 100 * position_bytes / size_bytes;
 	/* A new file was read for only a part of the time. */
 	if (!source.is_new) {
-		double weight = poll->span_s / (poll->span_s + fmin(followed->progress_age_s, RATE_TIME_CONSTANT_S));
+		double weight = poll->span_s / (poll->span_s + fmin(followed->progress_age_s,
+								    RATE_TIME_CONSTANT_S));
 
-		followed->progress_bytes_per_s +=
-			weight * (source.moved_bytes / poll->span_s - followed->progress_bytes_per_s);
+		followed->progress_bytes_per_s += weight * (source.moved_bytes / poll->span_s -
+							    followed->progress_bytes_per_s);
 		followed->progress_age_s += poll->span_s;
 	}
 	if (followed->progress_bytes_per_s > 0)
@@ -237,13 +249,16 @@ static void note_seeks(const struct poll *poll)
 {
 	const struct proc_descriptors *files = &poll->transfers->files;
 
-	for (const struct proc_descriptor *file = files->items; file && file < files->items + files->count; file++) {
-		if (descriptor_is_readable(file) && moved_bytes(SOURCE, file, earlier(poll, file)) < 0)
+	for (const struct proc_descriptor *file = files->items;
+	     file && file < files->items + files->count; file++) {
+		if (descriptor_is_readable(file) &&
+		    moved_bytes(SOURCE, file, earlier(poll, file)) < 0)
 			poll->followed->seeking_inode = file->inode;
 	}
 }
 
-static void name_file(const struct poll *poll, const struct proc_descriptor *file, struct transfer *transfer)
+static void name_file(const struct poll *poll, const struct proc_descriptor *file,
+		      struct transfer *transfer)
 {
 	struct arena *arena = arena_new();
 	const char *path = proc_read_link(arena, poll->transfers->proc_dir, poll->followed->pid,
@@ -273,14 +288,18 @@ static bool describe_files(const struct poll *poll, struct transfer *transfer)
 	const struct transfer *before = &poll->followed->latest;
 	struct choice target = choose_moving(poll, TARGET, poll->written_bytes, NULL);
 	/* A source in the page cache shows only in the syscalls. */
-	double taken_bytes = fmax(poll->read_bytes, fmin(poll->read_call_bytes, poll->written_bytes));
+	double taken_bytes =
+		fmax(poll->read_bytes, fmin(poll->read_call_bytes, poll->written_bytes));
 	struct choice source = choose_moving(poll, SOURCE, taken_bytes, target.file);
 	bool is_spliced = !source.file && (source = choose_spliced(poll, target)).file;
 	bool has_moved = source.file || target.file;
 
 	note_seeks(poll);
 	if (source.file)
-		set_progress(poll, source, (double)(is_spliced ? target.file->size_bytes : source.file->position_bytes), transfer);
+		set_progress(poll, source,
+			     (double)(is_spliced ? target.file->size_bytes
+						 : source.file->position_bytes),
+			     transfer);
 	if (before->is_new_file && taken_bytes > 0)
 		memcpy(transfer->source, before->source, sizeof(transfer->source));
 	if (before->is_new_file && poll->written_bytes > 0)
@@ -298,7 +317,8 @@ static bool describe_files(const struct poll *poll, struct transfer *transfer)
 		name_file(poll, named.file, transfer);
 	transfer->is_new_file = worked.file ? worked.is_new : before->is_new_file;
 	if (worked.file)
-		transfer->file_bytes = (double)MAX(worked.file->size_bytes, source.is_new ? source.file->size_bytes : 0);
+		transfer->file_bytes = (double)MAX(worked.file->size_bytes,
+						   source.is_new ? source.file->size_bytes : 0);
 	if (target.file)
 		transfer->mode = target.file->flags & O_DSYNC    ? WRITE_SYNC
 				 : target.file->flags & O_DIRECT ? WRITE_DIRECT
@@ -312,10 +332,12 @@ static enum transfer_wait wait_of_thread(const char *root, int tid, char state)
 {
 	/* The names differ between kernels, and may have a suffix. */
 	static const char *const sync_functions[] = {
-		"*log_wait_commit*", "xlog_*", "wait_log_commit*", "*sync*", "*wait_writeback*", "*page_writeback*", "submit_bio_wait*", NULL,
+		"*log_wait_commit*", "xlog_*",           "wait_log_commit*", "*sync*",
+		"*wait_writeback*",  "*page_writeback*", "submit_bio_wait*", NULL,
 	};
 	static const char *const unknown_functions[] = {
-		"do_wait*", "kernel_clone*", "*sigsuspend*", "io_cqring_wait*", "*io_getevents*", "read_events*", "request_wait_answer*", NULL,
+		"do_wait*",       "kernel_clone*", "*sigsuspend*",         "io_cqring_wait*",
+		"*io_getevents*", "read_events*",  "request_wait_answer*", NULL,
 	};
 	char wchan[64] = "";
 	int fd = -1;
@@ -349,12 +371,15 @@ static void survey_thread(void *context, int tid)
 }
 
 /* Of several threads, one that waits for a drive says the most. Adds to `cost` what it read. */
-static enum transfer_wait wait_of(const char *proc_dir, const struct io_account *account, size_t *cost)
+static enum transfer_wait wait_of(const char *proc_dir, const struct io_account *account,
+				  size_t *cost)
 {
-	static const enum transfer_wait by_rank[] = { WAIT_THROTTLED, WAIT_SYNC, WAIT_IO, WAIT_NONE, WAIT_UNKNOWN, WAIT_OTHER };
+	static const enum transfer_wait by_rank[] = { WAIT_THROTTLED, WAIT_SYNC,    WAIT_IO,
+						      WAIT_NONE,      WAIT_UNKNOWN, WAIT_OTHER };
 	struct proc_stat status;
 
-	if (proc_read_stat(proc_dir, account->pid, account->files, &status) < 0 || status.thread_count > MAX_THREADS)
+	if (proc_read_stat(proc_dir, account->pid, account->files, &status) < 0 ||
+	    status.thread_count > MAX_THREADS)
 		return WAIT_UNKNOWN;
 	if (status.thread_count <= 1)
 		return wait_of_thread(proc_dir, account->pid, status.state);
@@ -375,11 +400,13 @@ static enum transfer_wait wait_of(const char *proc_dir, const struct io_account 
 /* Polls. */
 
 /* NULL if every place was used just now. */
-static struct followed *follow(struct transfers *transfers, const struct io_account *account, double now_s)
+static struct followed *follow(struct transfers *transfers, const struct io_account *account,
+			       double now_s)
 {
 	struct followed *oldest = transfers->followed;
 
-	for (struct followed *followed = oldest; followed < transfers->followed + MAX_TRANSFERS; followed++) {
+	for (struct followed *followed = oldest; followed < transfers->followed + MAX_TRANSFERS;
+	     followed++) {
 		if (followed->pid == account->pid && followed->start_ticks == account->start_ticks)
 			return followed;
 		if (followed->polled_s + followed->period_s < oldest->polled_s + oldest->period_s)
@@ -401,8 +428,10 @@ static int read_descriptors(const struct poll *poll)
 	int failure, retries = may_retry ? MAX_RETRIES : 0;
 
 	do
-		failure = proc_read_descriptors(transfers->proc_dir, followed->pid, MAX_DESCRIPTORS, &transfers->files);
-	while (!failure && retries-- && transfers->files.listed_count <= MAX_RETRIED_DESCRIPTORS && !choose_moving(poll, TARGET, poll->written_bytes, NULL).file);
+		failure = proc_read_descriptors(transfers->proc_dir, followed->pid, MAX_DESCRIPTORS,
+						&transfers->files);
+	while (!failure && retries-- && transfers->files.listed_count <= MAX_RETRIED_DESCRIPTORS &&
+	       !choose_moving(poll, TARGET, poll->written_bytes, NULL).file);
 	return failure;
 }
 
@@ -426,16 +455,25 @@ bool transfers_poll(struct transfers *transfers, const struct process *process, 
 		.now_s = now_s,
 		.span_s = now_s - followed->polled_s,
 		.read_bytes = increase(account->total.read, followed->total.read),
-		.read_call_bytes = increase(account->total.read_call_bytes, followed->total.read_call_bytes),
+		.read_call_bytes =
+			increase(account->total.read_call_bytes, followed->total.read_call_bytes),
 		.written_bytes = increase(account->total.written, followed->total.written),
 	};
-	bool is_first = followed->period_s == 0, is_known = read_descriptors(&poll) == 0 && !is_first;
+	bool is_first = followed->period_s == 0,
+	     is_known = read_descriptors(&poll) == 0 && !is_first;
 	size_t cost = transfers->files.listed_count;
 	double period_s = is_first ? SECOND_POLL_S : fmin(2 * followed->period_s, MAX_POLL_S);
 
 	if (is_known) {
-		*transfer = (struct transfer){ .pid = account->pid, .done_percent = NAN, .left_s = NAN, .file_bytes = NAN,
-			.cpu_percent = process->cpu_ns ? increase(process->cpu_ns, followed->cpu_ns) / 1e7 / poll.span_s : NAN };
+		*transfer = (struct transfer){ .pid = account->pid,
+					       .done_percent = NAN,
+					       .left_s = NAN,
+					       .file_bytes = NAN,
+					       .cpu_percent = process->cpu_ns
+								      ? increase(process->cpu_ns,
+										 followed->cpu_ns) /
+										1e7 / poll.span_s
+								      : NAN };
 		if (describe_files(&poll, transfer))
 			period_s = POLL_S;
 		if (poll.written_bytes > 0)

@@ -186,7 +186,8 @@ static void take_transfers(struct process_watcher *watcher)
  * the drive must show the reads. */
 static void check_sources(struct process_watcher *watcher, const struct sample *sample)
 {
-	for (struct transfer *transfer = watcher->transfers; transfer < watcher->transfers + watcher->transfer_count; transfer++) {
+	for (struct transfer *transfer = watcher->transfers;
+	     transfer < watcher->transfers + watcher->transfer_count; transfer++) {
 		const struct device_sample *source = sample_device(sample, transfer->source);
 		double read_bytes_per_s = 0;
 
