@@ -117,6 +117,7 @@ void app_release(struct app *app)
 	browser_close(&app->browser);
 	recording_browser_close(&app->recordings);
 	idle_processes_release(&app->process_view.idle);
+	process_files_close(&app->process_view.files);
 	label_editor_release(&app->label_editor);
 	light_probe_stop(app->probe);
 	outline_free(app->outline);

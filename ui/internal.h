@@ -12,6 +12,7 @@
 #include "ssdtop/history/usage.h"
 #include "ssdtop/model/sample.h"
 #include "ssdtop/monitor/monitor.h"
+#include "ssdtop/monitor/open_files.h"
 #include "ssdtop/record/detached.h"
 #include "ssdtop/record/recorder.h"
 #include "ssdtop/record/replay.h"
@@ -212,6 +213,37 @@ struct idle_processes {
 int idle_processes_poll_fd(struct idle_processes *idle); /* as above */
 void idle_processes_update(struct idle_processes *idle);
 void idle_processes_release(struct idle_processes *idle);
+
+/* process_files.c: one process's open files, read about once a second. No call blocks. */
+
+struct listed_file {
+	struct open_file file;
+	bool is_moving; /* it was opened, or its position or size changed, since the last scan */
+};
+
+struct file_scan {
+	struct arena *arena; /* holds the scan too */
+	struct process_sample process;
+	int error; /* of open_files_read() */
+	struct open_file_list files;
+	struct listed_file *rows; /* the same files, moving ones first */
+};
+
+/* Zeroed is closed. */
+struct process_files {
+	struct process_sample process;
+	struct task *task;
+	struct file_scan *scanning, *latest; /* the latter is NULL before the first has ended */
+	double started_s;                    /* the last scan, by the monotonic clock */
+};
+
+int process_files_poll_fd(struct process_files *files); /* as above */
+void process_files_update(struct process_files *files);
+void process_files_close(struct process_files *files); /* waits for no scan */
+
+/* Until the next scan is due, or a scan that hangs should be reported; -1: no limit. */
+int process_files_timeout_ms(const struct process_files *files);
+bool process_files_is_stuck(const struct process_files *files);
 
 /* test_menu.c: choosing a test on the screen: the profile, its settings, and any further drives. */
 
@@ -420,6 +452,7 @@ struct process_view {
 	int selected_row;
 	int wanted_pid; /* to select when next drawn, or 0 */
 	struct idle_processes idle;
+	struct process_files files; /* of POP_UP_FILES */
 };
 
 /* playback.c: moves the timeline through a replay, and keeps the replay at its cursor. */
@@ -487,6 +520,7 @@ enum pop_up {
 	POP_UP_DETAILS,
 	POP_UP_FINDINGS,
 	POP_UP_RESULT,
+	POP_UP_FILES,
 	POP_UP_RECORDINGS
 };
 enum panel_id { PANEL_DRIVES, PANEL_GRAPHS, PANEL_PROCESSES, PANEL_COUNT }; /* of the Overview */

@@ -25,6 +25,7 @@ enum poll_source {
 	SOURCE_RECORDINGS,
 	SOURCE_GAME,
 	SOURCE_IDLE_PROCESSES,
+	SOURCE_PROCESS_FILES,
 	SOURCE_COUNT
 };
 
@@ -87,7 +88,7 @@ static int timeout_ms_of(struct screen_loop *loop)
 	return test_runner_is_running(&app->test_runner) ||
 			       screen_recorder_is_busy(&app->screen_recorder)
 		       ? TEST_REFRESH_MS
-		       : -1;
+		       : process_files_timeout_ms(&app->process_view.files);
 }
 
 static int wait_and_handle(struct screen_loop *loop, struct error *err)
@@ -106,6 +107,10 @@ static int wait_and_handle(struct screen_loop *loop, struct error *err)
 		[SOURCE_GAME] = { game_recorder_poll_fd(&app->games), POLLIN, 0 },
 		[SOURCE_IDLE_PROCESSES] = { idle_processes_poll_fd(&app->process_view.idle), POLLIN,
 					    0 },
+		[SOURCE_PROCESS_FILES] = { app->monitor
+						   ? process_files_poll_fd(&app->process_view.files)
+						   : -1,
+					   POLLIN, 0 },
 	};
 	int timeout_ms = timeout_ms_of(loop);
 	int ready_count = poll(sources, SOURCE_COUNT, timeout_ms);
@@ -135,6 +140,8 @@ static int wait_and_handle(struct screen_loop *loop, struct error *err)
 		game_recorder_update(&app->games);
 	if (sources[SOURCE_IDLE_PROCESSES].revents)
 		idle_processes_update(&app->process_view.idle);
+	if (sources[SOURCE_PROCESS_FILES].revents)
+		process_files_update(&app->process_view.files);
 	app_update_tests(app);
 	if (test_runner_is_running(&app->test_runner))
 		app_set_probe(app, NULL); /* it would disturb the test */

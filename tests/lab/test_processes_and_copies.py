@@ -61,3 +61,10 @@ def test_a_slow_source_is_named(model_ssd):
     source, destination = model_ssd(fast_mbs=2000, read_us=20000), model_ssd(fast_mbs=2000)
     with copying(source, destination, 120) as terminal:
         terminal.wait_for(f"Likely limit: the source, {source.name}", "I/O pressure")
+
+
+def test_a_copy_shows_its_file_its_drives_and_its_progress(model_ssd):
+    source, target = model_ssd(fast_mbs=2000, read_us=20000), model_ssd(fast_mbs=2000)
+    row = rf"cp +file +{source.name} → {target.name} +[■┄]+ +\d+ % +\d+ s left"
+    with copying(source, target, 120) as terminal:
+        terminal.wait_until(lambda: re.search(row, terminal.text()), "the copy's row")

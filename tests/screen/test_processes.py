@@ -1,15 +1,31 @@
 """The Processes view, with real processes. Others may be at work too, so most steps filter."""
 import os
 import re
+import subprocess
+import sys
 from contextlib import ExitStack
 
 import pytest
 
+from support.recordings import SAMPLE, lines_of, write
 from support.terminal import Terminal
 from support.writers import MIB, writer
 
 TAG = f"w{os.getpid() % 1000:03}"
 BIG, SMALL = f"{TAG}z", f"{TAG}a"
+# Moves about in one file and rests in another. A line of input closes both; a second ends it.
+HOLDER = """
+import select, sys
+with open("/proc/self/comm", "w") as comm:
+    comm.write(sys.argv[1])
+with open(sys.argv[2], "wb", 0) as log, open(sys.argv[3], "rb", 0) as data:
+    log.write(b"x")
+    print(flush=True)
+    while not select.select([0], [], [], 0.1)[0]:
+        data.seek(1024 + (data.tell() - 1023) % 37)
+input()
+input()
+"""
 
 
 @pytest.fixture
@@ -60,6 +76,42 @@ def test_a_name_stays_text_and_keeps_the_columns(start):
         terminal.wait_for(f"{TAG}?[2J漢字")
         line = terminal.line_with(TAG)
         assert len(line) + 2 == 80 and line.endswith("│")
+
+
+def test_a_click_in_the_overview_selects_the_process(tmp_path):
+    rows = [{"pid": pid, "name": f"job-{pid}", "read_bytes_per_s": 1e9 / pid} for pid in (7, 8)]
+    samples = [{"time_s": second, "unix_time_s": 1.7e9 + second, "interval_s": 1, "devices": [],
+                "processes": rows} for second in range(1, 4)]
+    with Terminal("replay", write(tmp_path / "file", [lines_of(SAMPLE)[0], *samples])) as terminal:
+        terminal.click_on("job-8")
+        terminal.wait_for("sorted by")
+        terminal.keys("Enter")
+        terminal.wait_for("Files of job-8, pid 8", "does not list open files")
+
+
+def test_enter_lists_the_open_files_until_the_process_ends(tmp_path):
+    moving = tmp_path / "b\033[2J漢.pak"
+    moving.write_bytes(bytes(4096))
+    with subprocess.Popen([sys.executable, "-c", HOLDER, f"{TAG}f", tmp_path / "a.log", moving],
+                          bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          stderr=subprocess.DEVNULL) as process, \
+            Terminal(size=(80, 24)) as terminal:
+        process.stdout.readline()
+        terminal.wait_for("5 Processes")
+        terminal.type(f"5/{TAG}f")
+        terminal.wait_until(lambda: names(terminal), "the process")
+        terminal.keys("Enter")
+        assert "Files of" not in terminal.wait_for("Enter files")
+        terminal.keys("Enter")
+        screen = terminal.wait_for(f"Files of {TAG}f, pid {process.pid}", "▶ moving")
+        assert re.search(r"▶ \S*/b\?\[2J漢\.pak .* read +4 KiB +25 % .*\n"
+                         r".*/a\.log .* write +1 B +at end", screen)
+        process.stdin.write(b"\n")
+        terminal.wait_for("It has no files open.")
+        process.stdin.write(b"\n")
+        terminal.wait_for("This process has ended.")
+        terminal.keys("Escape")
+        terminal.wait_until_gone("Files of")
 
 
 def test_the_empty_states(show):

@@ -157,6 +157,25 @@ static void check_views(void)
 	press('1');
 }
 
+static void check_files(void)
+{
+	static struct listed_file rows[40];
+	struct file_scan scan = { .files = { .count = COUNT_OF(rows), .is_cut = true },
+				  .rows = rows };
+
+	for (size_t i = 0; i < COUNT_OF(rows); i++)
+		rows[i] = (struct listed_file){
+			{ .path = &"/固态硬盘/\033[2J\xff/固态硬盘固态硬盘/固态\n.pak"[i],
+			  .size_bytes = 1e9 * (double)i },
+			i < 3,
+		};
+	press('5');
+	check_pop_up("a process without a list of files", INPUT_ENTER);
+	app->process_view.files.latest = &scan;
+	check_pop_up("a process's files", INPUT_ENTER);
+	press('1');
+}
+
 static void check_page(const char *scene, int key, enum tests_page page)
 {
 	press(key);
@@ -212,8 +231,10 @@ static void check_all(int drive_count)
 	screen_rig_watch(&rig);
 	check_views();
 	check_pop_up("the help", '?');
-	if (drive_count)
+	if (drive_count) {
+		check_files();
 		check_selection();
+	}
 	check_bad_news();
 	app_release(app);
 	screen_rig_replay(&rig);

@@ -341,6 +341,7 @@ static void visit_replay(void)
 	expect_after("3", "replay-tests");
 	expect_after("4", "replay-events");
 	expect_after("5", "replay-processes");
+	expect_pop_up(INPUT_ENTER, "replay-process-files");
 	expect_after("6", "replay-health");
 	expect_after("1<", "replay-start");
 	expect_after("]]+++", "replay-zoomed-in");

@@ -26,6 +26,7 @@ static void close_pop_up(struct app *app, int key)
 	(void)key;
 	app->pop_up = POP_UP_NONE;
 	app->label_editor.open = false;
+	process_files_close(&app->process_view.files);
 	test_runner_dismiss(&app->test_runner);
 }
 

@@ -11,6 +11,18 @@ static bool has_filter(const struct app *app)
 	return app_is_filtering(app) || (in_processes(app) && *app->process_view.order.filter);
 }
 
+static bool has_process(const struct app *app)
+{
+	return in_processes(app) && app->lists[VIEW_PROCESSES].length;
+}
+
+static void show_files(struct app *app, int key)
+{
+	(void)key;
+	app->process_view.files.process = app->process_view.selected;
+	action_show_pop_up(app, POP_UP_FILES);
+}
+
 static void start_or_end_filter(struct app *app, int key)
 {
 	app->process_view.is_filtering = key == '/';
@@ -30,6 +42,8 @@ static void sort(struct app *app, int key)
 // clang-format off
 static const struct action rows[] = {
 	{ { INPUT_ENTER }, app_is_filtering, start_or_end_filter, "Enter", "keep the filter", 0, NULL, NULL },
+	{ { INPUT_ENTER }, has_process, show_files, "Enter", "files", 1,
+	  "Enter", "In Processes: list the selected process's open files" },
 	{ { INPUT_ESCAPE }, has_filter, start_or_end_filter, "Esc", "show all", 0, NULL, NULL },
 	{ { '/' }, in_processes, start_or_end_filter, "/", "filter", 1,
 	  "/", "In Processes: filter by name, pid, user, drive or file" },

@@ -130,6 +130,7 @@ void health_draw(struct canvas *canvas, struct rect area, struct app *app);
 void replay_bar_draw(struct canvas *canvas, struct rect line, const struct app *app);
 void screen_recorder_notice_draw(struct canvas *canvas, struct rect *area, const struct app *app);
 void recording_list_draw(struct canvas *canvas, struct rect area, struct app *app);
+void file_list_draw(struct canvas *canvas, struct rect area, struct app *app);
 void pop_up_draw(struct canvas *canvas, struct rect area, struct app *app);
 
 /* The height at which the tree shows all its rows. */

@@ -93,6 +93,11 @@ void pop_up_draw(struct canvas *canvas, struct rect area, struct app *app)
 	if (app->pop_up == POP_UP_NONE && app->test_runner.offer == OFFER_NONE &&
 	    !app->label_editor.open)
 		return;
+	canvas_add_hotspot(canvas, area, HOTSPOT_KEY, INPUT_ESCAPE);
+	if (app->pop_up == POP_UP_FILES) {
+		file_list_draw(canvas, area, app);
+		return;
+	}
 
 	struct arena *arena = arena_new();
 	struct detail_list sheet;
@@ -119,7 +124,6 @@ void pop_up_draw(struct canvas *canvas, struct rect area, struct app *app)
 		title = "ssdtop " SSDTOP_VERSION " help";
 		sheet = help_sheet(arena);
 	}
-	canvas_add_hotspot(canvas, area, HOTSPOT_KEY, INPUT_ESCAPE);
 	app->pop_up_scrolls = sheet_pop_up(canvas, area, title, sheet, &app->pop_up_scroll);
 	arena_free(arena);
 }

@@ -173,6 +173,9 @@ bool plot_try_text(struct canvas *canvas, struct rect area, int x, int y, enum s
  * with an empty label takes the full width. */
 int sheet_draw(struct canvas *canvas, struct rect area, struct detail_list sheet, int scroll);
 
+/* Dims `area`, and draws an empty box in its middle, no larger than it. */
+struct box pop_up_box_draw(struct canvas *canvas, struct rect area, int width, int height);
+
 /* Draws it in a box in the middle of `area`, and keeps `scroll` within its length. Returns
  * whether there is anything to scroll. */
 bool sheet_pop_up(struct canvas *canvas, struct rect area, const char *title,

@@ -28,25 +28,31 @@ int sheet_draw(struct canvas *canvas, struct rect area, struct detail_list sheet
 	return rows;
 }
 
-bool sheet_pop_up(struct canvas *canvas, struct rect area, const char *title,
-		  struct detail_list sheet, int *scroll)
+struct box pop_up_box_draw(struct canvas *canvas, struct rect area, int width, int height)
 {
-	int width = min_int(POP_UP_WIDTH, area.width);
-	int rows = sheet_draw(NULL, (struct rect){ .width = width - FRAME_COLUMNS }, sheet, 0);
-	int height = min_int(rows + 2, area.height);
+	width = min_int(width, area.width);
+	height = min_int(height, area.height);
+
 	struct rect frame = { area.x + (area.width - width) / 2,
 			      area.y + (area.height - height) / 2, width, height };
 	struct rect margin = { frame.x - 1, frame.y, frame.width + 2, frame.height };
 
 	canvas_restyle(canvas, area, STYLE_BORDER);
 	canvas_fill(canvas, margin, L' ', STYLE_TEXT);
+	canvas_add_hotspot(canvas, frame, HOTSPOT_NONE, 0);
+	return box_draw(canvas, frame, STYLE_KEY);
+}
 
-	struct box box = box_draw(canvas, frame, STYLE_KEY);
+bool sheet_pop_up(struct canvas *canvas, struct rect area, const char *title,
+		  struct detail_list sheet, int *scroll)
+{
+	int width = min_int(POP_UP_WIDTH, area.width);
+	int rows = sheet_draw(NULL, (struct rect){ .width = width - FRAME_COLUMNS }, sheet, 0);
+	struct box box = pop_up_box_draw(canvas, area, width, rows + 2);
 
 	*scroll = clamp_int(*scroll, 0, rows - box.inside.height);
 	box_title(canvas, &box.top, STYLE_STRONG, title);
 	sheet_draw(canvas, box.inside, sheet, *scroll);
 	box_scrollbar(canvas, &box, *scroll, box.inside.height, rows);
-	canvas_add_hotspot(canvas, frame, HOTSPOT_NONE, 0);
 	return rows > box.inside.height;
 }
