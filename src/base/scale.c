@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define HEADROOM 1.05
+#define MIN_USED_SHARE 0.4
 #define NEAR_CEILING_SHARE 0.6
 #define MIN_SHOWN_SHARE 0.02 /* of the other direction's peak */
 #define MIN_ROWS_DIVISOR 4
@@ -27,9 +28,14 @@ double scale_linear_top(double top, double peak, double min, double ceiling, boo
 
 	if (ceiling > 0 && peak <= ceiling * HEADROOM && peak >= near)
 		return ceiling;
-	if (top > 0 && top != ceiling && peak <= top && peak >= top / 3)
+	if (top > 0 && top != ceiling && peak <= top && peak >= top * MIN_USED_SHARE)
 		return top;
-	return scale_round_up(fmax(peak * HEADROOM, min), binary);
+
+	double needed = fmax(peak * HEADROOM, min), rounded = scale_round_up(needed, binary);
+	/* Where round values double, half of the graph could stay empty: 1.5 lies between. */
+	bool doubles = scale_round_up(rounded * 0.6, binary) == rounded;
+
+	return doubles && peak > min && needed <= rounded * 0.75 ? rounded * 0.75 : rounded;
 }
 
 double scale_mirrored_top(double top, double peak, double other_peak, double min, double ceiling,

@@ -22,6 +22,16 @@ def test_writes_alone_rise_and_hang_once_there_are_reads(show, busy):
             terminal.wait_for("↑ read", "↓ write", "read│")
 
 
+def test_a_copy_shows_the_reads_of_its_source_and_the_writes_of_its_target(show, busy):
+    with busy("nvme0n1", **READS), busy("nvme1n1", writes=100, write_sectors=40000, write_ms=300):
+        terminal = show()
+        terminal.wait_for("nvme0n1 → nvme1n1 latency", "nvme0n1 read 2 ms", "nvme1n1 write 3 ms",
+                          "↓ nvme1n1 write")
+        terminal.keys("g")
+        terminal.wait_for("nvme0n1 → nvme1n1 queue depth")
+        show("--ascii").wait_for("nvme0n1 -> nvme1n1 latency")
+
+
 def test_reads_move_the_row_and_the_graphs(show, busy):
     terminal = show()
     with busy("nvme0n1", **READS):

@@ -13,7 +13,8 @@ Test(scale, tops_are_round)
 
 Test(scale, an_axis_grows_at_once_and_shrinks_late)
 {
-	cr_expect_eq(scale_linear_top(100, 120, 1, 0, false), 200);
+	cr_expect_eq(scale_linear_top(100, 120, 1, 0, false), 150);
+	cr_expect_eq(scale_linear_top(100, 160, 1, 0, false), 200);
 	cr_expect_eq(scale_linear_top(200, 90, 1, 0, false), 200);
 	cr_expect_eq(scale_linear_top(200, 40, 1, 0, false), 60);
 	cr_expect_eq(scale_linear_top(0, 0, 100, 0, false), 100);

@@ -9,6 +9,7 @@
 /* Requests that come in bursts still make a line. */
 #define MAX_JOINED_GAP_DOTS 8
 #define HEIGHT_FOR_GRID 8
+#define HEIGHT_FOR_MIDDLE_LABEL 8
 #define MIN_ROWS_PER_LABEL 2
 #define MAX_LABEL_WIDTH 7 /* "100 ms " */
 
@@ -60,10 +61,9 @@ static void label_bars(const struct graph *graph, const struct plot *plot, doubl
 {
 	if (ceiling > 0 && ceiling <= top)
 		draw_ceiling(graph, plot, ceiling, top);
-	if (plot->area.height >= HEIGHT_FOR_GRID) {
-		draw_grid_line(graph, plot_row(plot, 0.5));
+	/* It has no grid line, which would look like the ceiling. */
+	if (plot->area.height >= HEIGHT_FOR_MIDDLE_LABEL)
 		chart_label_row(graph, plot_row(plot, 0.5), graph->format(top / 2).text);
-	}
 	chart_label_row(graph, plot_row(plot, 1), graph->format(top).text);
 }
 

@@ -8,7 +8,7 @@
 double scale_round_up(double value, bool binary);
 
 /* The next top of a linear axis. It grows at once, but shrinks only once the data would use less
- * than a third of it. `ceiling` (0: unknown) is the top while the data is near it. */
+ * than 40% of it. `ceiling` (0: unknown) is the top while the data is near it. */
 double scale_linear_top(double top, double peak, double min, double ceiling, bool binary);
 
 /* The same for one of two directions that share a graph; 0 while it is too small beside the other
