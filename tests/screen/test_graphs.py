@@ -6,7 +6,8 @@ READS = {"reads": 100, "read_sectors": 40000, "read_ms": 200}  # 2 ms each
 
 def test_two_graphs_are_shown_and_g_swaps_them(show):
     terminal = show(size=(120, 45))
-    screen = terminal.wait_for("throughput", "latency (means)", "│1 MB/s ", "│1 ms ", "-10 s", "now")
+    screen = terminal.wait_for("throughput", "latency (means)", "│1 MB/s ", "│1 ms ", "-10 s",
+                               "now")
     assert "nvme0n1 IOPS" not in screen and "GB/s ceiling ╌" not in screen
     terminal.keys("g")
     assert "throughput" not in terminal.wait_for("nvme0n1 IOPS", "queue depth")

@@ -106,14 +106,13 @@ static int word_width(const char *word)
 	return *word ? text_columns(word) + 1 : 0;
 }
 
-/* It is the same for every value and mark, so that the border's form holds still. */
+/* Without its mark. It is the same for every value, so that the border's form holds still. */
 static int legend_width(const struct legend *legend, const struct graph_kind *kind,
 			bool names_drive)
 {
 	int value_width = kind->value_width + (kind->format == format_rate && units_binary_rates());
 
-	return (kind->min_top ? word_width("↑") : 0) + names_drive * word_width(legend->drive) +
-	       word_width(legend->name) + value_width + 1;
+	return names_drive * word_width(legend->drive) + word_width(legend->name) + value_width + 1;
 }
 
 static void format_legend(char text[LEGEND_SIZE], const struct legend *legend, bool names_drive)
@@ -161,6 +160,7 @@ static struct title_form choose_form(const struct graph *graph, const struct gra
 				     const char *qualifier, const struct legend *legends, int width)
 {
 	const struct legend *widest = &legends[0];
+	int mark_width = kind->min_top ? word_width("↑") : 0;
 
 	for (int i = 1; i < graph->series_count; i++) {
 		if (legend_width(&legends[i], kind, true) > legend_width(widest, kind, true))
@@ -172,7 +172,7 @@ static struct title_form choose_form(const struct graph *graph, const struct gra
 			     form.has_qualifier * word_width(qualifier);
 
 		for (int j = 0; form.has_both_legends && j < graph->series_count; j++)
-			needed += legend_width(&legends[j], kind, true) + 1;
+			needed += mark_width + legend_width(&legends[j], kind, true) + 1;
 		if (!form.has_both_legends)
 			needed += legend_width(widest, kind, form.names_drive);
 		if (needed <= width)
@@ -186,14 +186,11 @@ static void draw_titles(const struct graph *graph, struct box *box, const struct
 			const char *qualifier, const struct graph_input *inputs)
 {
 	struct canvas *canvas = graph->canvas;
-	struct legend legends[MAX_SERIES] = { legend_of(graph, inputs, 0) };
+	struct legend legends[MAX_SERIES] = { legend_of(graph, inputs, 0),
+					      legend_of(graph, inputs, 1) };
 	char text[LEGEND_SIZE];
-
-	if (graph->series_count > 1)
-		legends[1] = legend_of(graph, inputs, 1);
-
 	struct title_form form = choose_form(graph, kind, qualifier, legends, box->top.width);
-	/* With room for one, the top border has the series that rises. */
+	/* With room for one, the top border has the series that rises, which needs no mark. */
 	int upper = !form.has_both_legends && graph->axis->tops[1] && !graph->axis->tops[0];
 
 	continue_title(canvas, &box->top, STYLE_TEXT, form.has_title ? kind->title : "");
@@ -205,6 +202,8 @@ static void draw_titles(const struct graph *graph, struct box *box, const struct
 		else
 			box_title(canvas, &box->bottom, legends[!upper].style, text);
 	}
+	if (!form.has_both_legends)
+		legends[upper].mark = "";
 	format_legend(text, &legends[upper], form.names_drive);
 	if (!box_title_right(canvas, &box->top, legends[upper].style, text))
 		continue_title(canvas, &box->top, legends[upper].style, text);
@@ -223,7 +222,7 @@ static void set_series(struct graph *graph, enum graph_id id, const struct graph
 
 	/* The kernel counts one queue for both directions. */
 	graph->series_count = id == GRAPH_QUEUE && !is_copy(inputs) ? 1 : MAX_SERIES;
-	for (int i = 0; i < graph->series_count; i++) {
+	for (int i = 0; i < MAX_SERIES; i++) {
 		struct series *series = &graph->series[i];
 
 		*series = graph->series_count == 1 ? queue : directions[i];
