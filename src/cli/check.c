@@ -7,9 +7,9 @@
 #include "ssdtop/monitor/health.h"
 
 static bool as_json;
-static struct discovery_options discovery = { .uses_store = true,
-					      .complains = true,
-					      .rereads_errors = true };
+static struct discovery_options discovery = {
+	.uses_store = true, .complains = true, .rereads_errors = true, .reads_space = true
+};
 
 static const struct option_spec options[] = {
 	{ "json", .flag = &as_json, .help = "print JSON" },

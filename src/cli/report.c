@@ -114,8 +114,8 @@ static int report_item_open(struct report_item *item, struct arena *arena, const
 	bool is_latest = text_equal(word, "result");
 
 	if (text_equal(word, "tree")) {
-		item->machine = discover_machine(
-			&(struct discovery_options){ .uses_store = true, .complains = true });
+		item->machine = discover_machine(&(struct discovery_options){
+			.uses_store = true, .complains = true, .reads_space = true });
 		return 0;
 	}
 	if (is_latest || result_id_parse(word, &id)) {

@@ -60,6 +60,7 @@ static int run(int argument_count, char **arguments)
 		return command_failed(&err);
 	settings.machine = saved;
 	settings.monitor.discovery.uses_store = true;
+	settings.monitor.discovery.reads_space = true;
 	settings.no_color |= command_color_is_forbidden();
 
 	int status = show();

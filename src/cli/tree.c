@@ -6,7 +6,9 @@
 
 static bool as_json, with_serials;
 static const char *from_path;
-static struct discovery_options discovery = { .uses_store = true, .complains = true };
+static struct discovery_options discovery = { .uses_store = true,
+					      .complains = true,
+					      .reads_space = true };
 
 static const struct option_spec options[] = {
 	{ "json", .flag = &as_json, .help = "print JSON, with empty ports and other cards too" },

@@ -176,6 +176,34 @@ const struct field device_health_fields[] = {
 	{ 0 },
 };
 
+/* Space. */
+
+static const struct field space_fields[] = {
+	{ REAL("used_bytes", space_sample, used_bytes, 0), .max = 1e20 },
+	{ REAL("total_bytes", space_sample, total_bytes, 0), .max = 1e20 },
+	{ REAL("fullest_percent", space_sample, fullest_percent, 2), .max = 100 },
+	{ 0 },
+};
+
+static void write_space(const struct field_writer *writer, json_object *object, const char *key,
+			const void *owner)
+{
+	const struct device_sample *device = owner;
+
+	fields_write(writer, json_add_object(object, key), space_fields, &device->space);
+}
+
+static void read_space(struct field_reader *reader, const char *key, void *owner)
+{
+	(void)key;
+	fields_read(reader, space_fields, &((struct device_sample *)owner)->space);
+}
+
+static bool space_is_unchanged(const void *owner)
+{
+	return ((const struct device_sample *)owner)->space.total_bytes == SPACE_UNCHANGED;
+}
+
 /* Devices. */
 
 static const char *const state_names[] = {
@@ -257,6 +285,7 @@ const struct field device_sample_fields[] = {
 	  .read = traced_json_read, .zero_is_null = true, .is_rare_if_compact = true },
 	{ READING("temperature", thermal, thermal.status) },
 	{ READING("smart", smart, smart.status), .only = FORM_COMPACT },
+	{ CUSTOM("space", write_space, read_space), .is_redundant = space_is_unchanged },
 	{ 0 },
 };
 

@@ -5,9 +5,12 @@
 #include "ssdtop/model/machine.h"
 #include "ssdtop/topology/format.h"
 
+#include <math.h>
+
 struct detail_writer {
 	struct arena *arena;
 	const struct machine *machine;
+	const struct sample *sample; /* may be NULL */
 	struct detail_list list;
 };
 
@@ -105,8 +108,44 @@ static const char *drive_ceiling_text(struct detail_writer *writer, const struct
 			    cause, writer->machine->is_virtual ? ", which may be emulated" : "");
 }
 
-static void add_mounts(struct detail_writer *writer, const struct mount *mounts, size_t count)
+static const char *space_text(struct arena *arena, double used_bytes, double total_bytes)
 {
+	return arena_printf(arena, "%s of %s used (%.0f %%), %s free",
+			    format_capacity(used_bytes).text, format_capacity(total_bytes).text,
+			    round(100 * used_bytes / total_bytes),
+			    format_capacity(total_bytes - used_bytes).text);
+}
+
+/* Each filesystem under its first mount. A recording has only the device's sum. */
+static void add_space(struct detail_writer *writer, const char *name, const struct mount *mounts,
+		      size_t count)
+{
+	const struct sample *sample = writer->sample;
+	const struct device_sample *device = sample ? sample_device(sample, name) : NULL;
+
+	if (!device)
+		return;
+	if (!sample->filesystems.count && device->space.total_bytes > 0)
+		add(writer, "Space",
+		    space_text(writer->arena, device->space.used_bytes, device->space.total_bytes));
+	for (size_t i = 0; i < sample->filesystems.count; i++) {
+		const struct filesystem_space *space = &sample->filesystems.items[i];
+		size_t first = 0;
+
+		while (first < count && !mount_has_space_of(&mounts[first], space->name))
+			first++;
+		if (first < count)
+			add(writer, "Space",
+			    format_join(writer->arena, mounts[first].path, ": ",
+					space_text(writer->arena, space->used_bytes,
+						   space->used_bytes + space->available_bytes)));
+	}
+}
+
+static void add_mounts(struct detail_writer *writer, const char *name, const struct mount *mounts,
+		       size_t count)
+{
+	add_space(writer, name, mounts, count);
 	for (size_t i = 0; i < count; i++)
 		add(writer, "Mount",
 		    format_join(writer->arena,
@@ -137,7 +176,7 @@ static void describe_contents(struct detail_writer *writer, const struct drive *
 					 format_array_kind(writer->arena, array),
 					 format_array_state(writer->arena, array)));
 	}
-	add_mounts(writer, drive->mounts, drive->mount_count);
+	add_mounts(writer, drive->name, drive->mounts, drive->mount_count);
 }
 
 static void describe_slot(struct detail_writer *writer, const struct slot *slot)
@@ -325,13 +364,13 @@ static void describe_array(struct detail_writer *writer, const struct array *arr
 	add(writer, "Ceiling", array_ceiling_text(arena, writer->machine, array));
 	if (!array_is_device(array))
 		add(writer, "Traffic", "the sum of its members': each copy of a write counts");
-	add_mounts(writer, array->mounts, array->mount_count);
+	add_mounts(writer, array->name, array->mounts, array->mount_count);
 }
 
 struct detail_list outline_details(struct arena *arena, const struct machine *machine,
-				   const struct outline_row *row)
+				   const struct sample *sample, const struct outline_row *row)
 {
-	struct detail_writer writer = { .arena = arena, .machine = machine };
+	struct detail_writer writer = { .arena = arena, .machine = machine, .sample = sample };
 
 	if (row->kind == ROW_MEMBER)
 		add(&writer, "Member",

@@ -276,6 +276,21 @@ static void expose_thermal(struct exposition *page, const char *device,
 	expose_rows(page, device, rows, COUNT_OF(rows));
 }
 
+static void expose_space(struct exposition *page, const char *device,
+			 const struct space_sample *space)
+{
+	const struct metric_row rows[] = {
+		{ "space_used_bytes", "Used in its mounted filesystems.",
+		  round(space->used_bytes) },
+		{ "space_size_bytes", "That and what is available to users.",
+		  round(space->total_bytes) },
+		{ "space_fullest_ratio", "How full its fullest writable filesystem is.",
+		  round(space->fullest_percent * 100) / 1e4 },
+	};
+
+	expose_rows(page, device, rows, COUNT_OF(rows));
+}
+
 static void expose_smart(struct exposition *page, const char *device,
 			 const struct smart_sample *smart)
 {
@@ -304,6 +319,7 @@ void exposition_add_readings(struct exposition *page, const struct machine *mach
 		if (device->state == COUNTERS_OK && drive)
 			expose_times(page, labels, &device->since_boot);
 		expose_thermal(page, labels, &device->thermal);
+		expose_space(page, labels, &device->space);
 		if (device->smart.latest)
 			expose_smart(page, labels, &device->smart);
 	}

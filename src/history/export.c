@@ -97,6 +97,8 @@ static void read_device(struct exporter *exporter, size_t index)
 	if (drive)
 		read_waits(exporter, device);
 	read_health(exporter, device, now);
+	if (exporter->is_last) /* a history keeps no earlier figures */
+		device->space = now->space;
 	if (drive && drive_is_physical(drive))
 		sample_add_to_total(&exporter->sample, device);
 }

@@ -35,6 +35,12 @@ double thermal_limit_celsius(const struct thermal_sample *thermal)
 	return fmin(thermal->warning_celsius, thermal->critical_celsius);
 }
 
+double filesystem_used_percent(const struct filesystem_space *filesystem)
+{
+	return 100 * filesystem->used_bytes /
+	       (filesystem->used_bytes + filesystem->available_bytes);
+}
+
 struct sample sample_unknown(struct device_sample *devices)
 {
 	return (struct sample){ .time_s = NAN,

@@ -25,6 +25,19 @@ bool mount_is_on(const struct mount *mount, const char *name)
 	       name_list_has(mount->image_on, name);
 }
 
+bool mount_has_space_of(const struct mount *mount, const char *top)
+{
+	static const char *const images[] = { "squashfs", "iso9660", "erofs", "cramfs", "romfs" };
+
+	if (mount->is_stacked || !text_equal(mount_top(mount), top))
+		return false;
+	for (size_t i = 0; i < COUNT_OF(images); i++) {
+		if (text_equal(mount->filesystem, images[i]))
+			return false;
+	}
+	return !(mount->read_only && text_equal(mount->filesystem, "udf"));
+}
+
 bool path_is_for_booting(const char *mount_path)
 {
 	static const char *const patterns[] = { "/boot",     "/efi",           "/esp",

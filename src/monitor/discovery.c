@@ -3,6 +3,7 @@
 #include "ssdtop/advice/advice.h"
 #include "ssdtop/base/text.h"
 #include "ssdtop/model/machine.h"
+#include "ssdtop/monitor/space.h"
 #include "ssdtop/probe/probe.h"
 #include "ssdtop/store/store.h"
 #include "ssdtop/topology/topology.h"
@@ -10,6 +11,7 @@
 #include <poll.h>
 
 #define SECOND_READING_MS 500
+#define SPACE_TIMEOUT_S 0.5
 
 static void count_risen_errors(struct node *node, const struct machine *earlier)
 {
@@ -65,5 +67,11 @@ struct machine *discover_machine(const struct discovery_options *options)
 	}
 	discovery_finish(machine, options, earlier);
 	machine_free(earlier);
+	if (options->reads_space) {
+		struct space *space = space_new(machine);
+
+		advice_add_space_findings(machine, space_wait(space, SPACE_TIMEOUT_S));
+		space_free(space);
+	}
 	return machine;
 }

@@ -46,6 +46,7 @@ struct hotplug {
 	int ready_fd;
 	_Atomic(struct machine *) pending;
 	_Atomic(char *) included; /* names with blanks between them, until the next scan */
+	atomic_bool wants_scan;   /* if not, SOURCE_REFRESH only asks for a rebuild */
 	struct pollfd sources[SOURCE_COUNT];
 	/* The rest belongs to the thread, which may outlive the caller's options. */
 	struct arena *arena;
@@ -252,7 +253,7 @@ static void watch_thread(void *argument)
 	struct hotplug *hotplug = argument;
 
 	for (;;) {
-		bool rescan = false;
+		bool rescan = false, rebuild = false;
 		bool can_poll_slowly = hotplug->has_received_event && !hotplug->needs_polling &&
 				       !hotplug->mounts_may_have_changed;
 		bool was_woken = poll(hotplug->sources, SOURCE_COUNT,
@@ -263,12 +264,15 @@ static void watch_thread(void *argument)
 			if (poll(&hotplug->sources[SOURCE_STOP], 1, SETTLE_MS) > 0)
 				return;
 			rescan = drain_events(hotplug);
-			rescan |= eventfd_read(hotplug->sources[SOURCE_REFRESH].fd, &requests) == 0;
+			rebuild = eventfd_read(hotplug->sources[SOURCE_REFRESH].fd, &requests) == 0;
+			rescan |= atomic_exchange(&hotplug->wants_scan, false);
 			block_md_acknowledge(hotplug->sources[SOURCE_ARRAYS].fd);
 		}
 		if (rescan || fingerprint_has_changed(hotplug, was_woken) ||
 		    busy_link_has_changed(hotplug) || errors_have_changed(hotplug))
 			publish(hotplug, scan(hotplug));
+		else if (rebuild)
+			publish(hotplug, build_machine(hotplug));
 		update_mounts(hotplug);
 	}
 }
@@ -355,6 +359,12 @@ void hotplug_close(struct hotplug *hotplug)
 }
 
 void hotplug_refresh(struct hotplug *hotplug)
+{
+	atomic_store(&hotplug->wants_scan, true);
+	hotplug_rebuild(hotplug);
+}
+
+void hotplug_rebuild(struct hotplug *hotplug)
 {
 	eventfd_write(hotplug->sources[SOURCE_REFRESH].fd, 1);
 }

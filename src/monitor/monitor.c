@@ -7,10 +7,13 @@
 #include "ssdtop/advice/advice.h"
 #include "ssdtop/monitor/health.h"
 #include "ssdtop/monitor/sampler.h"
+#include "ssdtop/monitor/space.h"
 #include "ssdtop/monitor/tracer.h"
 
 #include <errno.h>
 #include <stdlib.h>
+
+#define SPACE_TIMEOUT_S 0.1 /* at the start; a later answer reaches a later sample */
 
 struct monitor {
 	struct hotplug *hotplug;
@@ -23,10 +26,12 @@ struct monitor {
 	struct process_merge merged_processes;
 	struct detector *detector;
 	struct health *health;
+	struct space *space;
+	struct filesystem_list filesystems;
 	struct follower *follower; /* NULL without a game */
 	size_t game_drive_count;
 	const struct sample *latest;
-	uint64_t health_stamp; /* identifies the health findings in `machine` */
+	uint64_t health_stamp, space_stamp; /* identify those findings in `machine` */
 };
 
 static void start_health(struct monitor *monitor, bool waits)
@@ -39,6 +44,12 @@ static void start_health(struct monitor *monitor, bool waits)
 
 	advice_add_health_findings(monitor->machine, &readings);
 	monitor->health_stamp = advice_health_stamp(monitor->machine, &readings);
+}
+
+static void add_space_findings(struct monitor *monitor, struct machine *machine)
+{
+	advice_add_space_findings(machine, monitor->filesystems);
+	monitor->space_stamp = advice_space_stamp(monitor->filesystems);
 }
 
 struct monitor *monitor_open(const struct monitor_options *options, struct error *err)
@@ -54,6 +65,9 @@ struct monitor *monitor_open(const struct monitor_options *options, struct error
 	}
 	if (monitor->hotplug) {
 		start_health(monitor, options->waits_for_health);
+		monitor->space = space_new(monitor->machine);
+		monitor->filesystems = space_wait(monitor->space, SPACE_TIMEOUT_S);
+		add_space_findings(monitor, monitor->machine);
 		monitor->sampler = sampler_new(monitor->machine, options->interval_s, err);
 	}
 	if (!monitor->sampler) {
@@ -74,6 +88,7 @@ void monitor_close(struct monitor *monitor)
 	process_watcher_free(monitor->processes);
 	tracer_stop(monitor->tracer);
 	free(monitor->merged_processes.items);
+	space_free(monitor->space);
 	health_free(monitor->health);
 	sampler_free(monitor->sampler);
 	hotplug_close(monitor->hotplug);
@@ -109,6 +124,8 @@ bool monitor_update_machine(struct monitor *monitor)
 		advice_add_health_findings(newer, monitor->latest);
 		monitor->health_stamp = advice_health_stamp(newer, monitor->latest);
 	}
+	space_set_machine(monitor->space, newer);
+	add_space_findings(monitor, newer);
 	machine_free(monitor->machine);
 	monitor->machine = newer;
 	return true;
@@ -209,6 +226,10 @@ struct sample *monitor_take(struct monitor *monitor)
 	if (health_update(monitor->health, sample) &&
 	    advice_health_stamp(monitor->machine, sample) != monitor->health_stamp)
 		hotplug_refresh(monitor->hotplug);
+	if (space_update(monitor->space, sample) &&
+	    advice_space_stamp(sample->filesystems) != monitor->space_stamp)
+		hotplug_rebuild(monitor->hotplug);
+	monitor->filesystems = sample->filesystems;
 	add_tracing(monitor, sample);
 	if (monitor->follower)
 		add_game(monitor, sample);

@@ -215,7 +215,7 @@ const struct mount_entry *mount_above(struct mount_table *table, const char *pat
 }
 
 static void add_mount(struct facts *facts, struct mount_table *table,
-		      const struct mount_entry *entry)
+		      const struct mount_entry *entry, bool is_real)
 {
 	const struct mount_sources *sources = mount_sources(table, entry);
 	struct arena *arena = table->arena;
@@ -230,6 +230,7 @@ static void add_mount(struct facts *facts, struct mount_table *table,
 		.also_on = sources->also_on,
 		.image_on = sources->image_on,
 		.is_stacked = sources->is_stacked,
+		.id = is_real ? mnt_fs_get_id(entry->fs) : 0,
 		.read_only = mnt_fs_get_option(entry->fs, "ro", NULL, NULL) == 0,
 		/* btrfs and f2fs list the option also where it is their default. */
 		.discards = mnt_fs_get_option(entry->fs, "discard", NULL, NULL) == 0,
@@ -244,9 +245,10 @@ void probe_mounts(struct facts *facts)
 	facts->stacks.mount_count = 0;
 
 	struct mount_table *table = mount_table_read(facts->stacks.mounts_arena, facts);
+	bool is_real = mounts_are_real();
 
 	for (size_t i = 0; i < table->count; i++)
-		add_mount(facts, table, &table->entries[i]);
+		add_mount(facts, table, &table->entries[i], is_real);
 	probe_trim_schedule(&facts->stacks, table);
 	mount_table_close(table);
 }

@@ -14,6 +14,7 @@ static void forget_readings(struct known_device *known)
 
 	known->thermal = blank.thermal;
 	known->smart = blank.smart;
+	known->space = blank.space;
 	known->has_smart_values = false;
 }
 
@@ -78,7 +79,9 @@ static void restore_readings(struct device_sample *device, struct known_device *
 			known->smart_values = *device->smart.latest;
 		known->has_smart_values = device->smart.latest;
 	}
-	device->space = (struct space_sample){ NAN, NAN, NAN };
+	if (device->space.total_bytes != SPACE_UNCHANGED)
+		known->space = device->space;
+	device->space = known->space;
 	device->thermal = known->thermal;
 	device->thermal.age_s += time_s;
 	device->smart = known->smart;

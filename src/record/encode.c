@@ -14,6 +14,7 @@
 #define ONGOING_REFRESH_S 5
 /* A reading's time is derived from its age, so it jitters a little from sample to sample. */
 #define SAME_READING_S 0.5
+#define SAME_SPACE_PERCENT 0.1
 
 struct encoded_device {
 	char name[DEVICE_NAME_SIZE];
@@ -21,6 +22,7 @@ struct encoded_device {
 	double slowest_read_us;        /* so far */
 	struct thermal_sample thermal; /* these two as last written, with their ages at time 0 */
 	struct smart_sample smart;
+	struct space_sample space;
 };
 
 /* Carries the rounding error over to the next sample, so that rate times time adds up to the bytes
@@ -64,6 +66,18 @@ static void drop_unchanged_readings(struct device_sample *device, struct encoded
 		device->smart.status = HEALTH_UNCHANGED;
 }
 
+static void drop_unchanged_space(struct space_sample *space, struct space_sample *last)
+{
+	double tolerance_bytes = space->total_bytes * SAME_SPACE_PERCENT / 100;
+
+	if (differ(space->used_bytes, last->used_bytes, tolerance_bytes) ||
+	    differ(space->total_bytes, last->total_bytes, tolerance_bytes) ||
+	    differ(space->fullest_percent, last->fullest_percent, SAME_SPACE_PERCENT))
+		*last = *space;
+	else
+		space->total_bytes = SPACE_UNCHANGED;
+}
+
 size_t encoder_count_devices(const struct encoder *encoder, const struct sample *sample)
 {
 	size_t count = encoder->device_count;
@@ -87,7 +101,9 @@ static struct encoded_device *find_or_add_device(struct encoder *encoder,
 
 	struct device_sample blank = device_sample_unknown(NULL, COUNTERS_NEW);
 
-	*last = (struct encoded_device){ .thermal = blank.thermal, .smart = blank.smart };
+	*last = (struct encoded_device){ .thermal = blank.thermal,
+					 .smart = blank.smart,
+					 .space = blank.space };
 	text_copy(last->name, DEVICE_NAME_SIZE, device->name);
 	return last;
 }
@@ -141,6 +157,7 @@ json_object *encode_sample(struct encoder *encoder, const struct sample *sample)
 			carry_rate(&device->values[metric], &last->carry_bytes[metric],
 				   sample->interval_s, line.interval_s);
 		drop_unchanged_readings(device, last, line.time_s);
+		drop_unchanged_space(&device->space, &last->space);
 		if (device->slowest_read_us > last->slowest_read_us)
 			last->slowest_read_us = device->slowest_read_us;
 		else

@@ -22,6 +22,7 @@ struct known_device {
 	struct smart_sample smart;
 	struct smart smart_values;
 	bool has_smart_values;
+	struct space_sample space;
 	uint64_t line_number; /* of the last line that had the device */
 };
 

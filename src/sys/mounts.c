@@ -2,7 +2,14 @@
 
 #include "ssdtop/base/text.h"
 
+#include <fcntl.h>
 #include <libmount.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+#include <sys/syscall.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
 
 #define MOUNT_TABLE "/proc/self/mountinfo"
 
@@ -29,6 +36,42 @@ void mounts_each_line(line_visitor *visit, void *context)
 int mounts_open(void)
 {
 	return sysfile_open("/proc/self", "mountinfo");
+}
+
+bool mounts_are_real(void)
+{
+	struct statfs status;
+	int fd = mounts_open();
+	bool is_real = fd >= 0 && fstatfs(fd, &status) == 0 && status.f_type == PROC_SUPER_MAGIC;
+
+	sysfile_close(&fd);
+	return is_real;
+}
+
+/* statfs on a path would trigger an automount; O_PATH without O_DIRECTORY does not. The descriptor
+ * is the child's alone, so it bypasses the wrappers of sanitizers, which track descriptors. */
+bool mounts_read_space(const char *path, int id, struct mount_space *space)
+{
+	int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	struct statx file = { 0 };
+	struct statfs status;
+
+	if (fd < 0)
+		return false;
+
+	bool is_read = syscall(SYS_statx, fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_MNT_ID,
+			       &file) == 0 &&
+		       file.stx_mnt_id == (uint64_t)id && fstatfs(fd, &status) == 0;
+
+	syscall(SYS_close, fd);
+	if (!is_read || status.f_bfree > status.f_blocks)
+		return false;
+	*space = (struct mount_space){
+		.used_bytes = (status.f_blocks - status.f_bfree) * (uint64_t)status.f_frsize,
+		.available_bytes = status.f_bavail * (uint64_t)status.f_frsize,
+		.device = makedev(file.stx_dev_major, file.stx_dev_minor),
+	};
+	return space->used_bytes || space->available_bytes;
 }
 
 static bool root_device(const char *table_path, dev_t *device)

@@ -16,6 +16,7 @@ FIGURES = {"read_bytes_per_s", "write_bytes_per_s", "discard_bytes_per_s", "read
 DEVICES = ["nvme0n1", "nvme1n1", "sda", "sdb", "md0"]
 READ, WRITE = "read_bytes_per_s", "write_bytes_per_s"
 MIB = 1 << 20
+NO_SPACE = dict.fromkeys(["used_bytes", "total_bytes", "fullest_percent"])
 
 
 @pytest.fixture
@@ -50,7 +51,7 @@ def test_json_has_every_key(machine):
     assert sorted(names(sample)) == sorted(DEVICES)
     assert device(sample, "sda") == {"name": "sda", "state": "ok", **dict.fromkeys(FIGURES, 0),
                                      "read_latency_us": None, "write_latency_us": None,
-                                     "traced": None, "temperature": ANY}
+                                     "traced": None, "temperature": ANY, "space": NO_SPACE}
     assert sample["total"] == {READ: 0, WRITE: 0}
     assert sample["events"] == sample["ongoing"] == []
 
@@ -138,7 +139,8 @@ def test_without_accounting_the_figures_are_unknown(machine):
     (machine.top / "sys/block/sda/queue/iostats").write_text("0\n")
     sample = run_json(*ONCE, "--json", "sda", prefix=machine.prefix)
     assert sample["devices"] == [{"name": "sda", "state": "accounting-off",
-                                  **dict.fromkeys(FIGURES), "traced": None, "temperature": ANY}]
+                                  **dict.fromkeys(FIGURES), "traced": None, "temperature": ANY,
+                                  "space": NO_SPACE}]
     assert sample["total"] == {READ: None, WRITE: None}
     assert "accounting is off" in run(*ONCE, prefix=machine.prefix).stdout
 

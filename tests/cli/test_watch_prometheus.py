@@ -46,7 +46,8 @@ def test_the_manual_lists_exactly_the_metrics(troubled):
     section = (ROOT / "man/ssdtop-formats.5").read_text().split(".SH PROMETHEUS")[1]
     listed = re.findall(r"^(\w+)\t", section.split(".SH")[0], re.M)
     assert {f"ssdtop_{name}" for name in listed} == {
-        *troubled.types, "ssdtop_request_duration_seconds"}
+        *troubled.types, "ssdtop_request_duration_seconds",  # and those of real filesystems:
+        "ssdtop_space_used_bytes", "ssdtop_space_size_bytes", "ssdtop_space_fullest_ratio"}
 
 
 def test_one_run_has_health_in_base_units_with_its_findings(troubled):

@@ -146,7 +146,7 @@ static void print_details(struct arena *arena, const struct machine *machine,
 		REQUIRE(scope == OUTLINE_SLOTS || row->parent_row < (int)i);
 		REQUIRE(row->parent_row < 0 ||
 			outline->tree_rows[row->parent_row].parent_row < row->parent_row);
-		outline_details(arena, machine, row);
+		outline_details(arena, machine, NULL, row);
 	}
 	outline_free(outline);
 }

@@ -47,14 +47,15 @@ def serve(fd, stop, dying, hung):
 
 
 @contextlib.contextmanager
-def hanging_mount(dying=None, hung=None):
-    """Sets the event `hung` once a call hangs."""
+def hanging_mount(dying=None, hung=None, device=None):
+    """Sets the event `hung` once a call hangs. Given a block device, it is mounted from that."""
     lab.need_root()
     lab.need_device("/dev/fuse")
     libc, stop = ctypes.CDLL(None, use_errno=True), threading.Event()
     with lab.public_folder() as folder, open("/dev/fuse", "r+b", buffering=0) as fuse:
         options = f"fd={fuse.fileno()},rootmode=40000,user_id=0,group_id=0".encode()
-        assert libc.mount(b"server:/", bytes(folder), b"fuse", 0, options) == 0, ctypes.get_errno()
+        source, kind = (bytes(device), b"fuseblk") if device else (b"server:/", b"fuse")
+        assert libc.mount(source, bytes(folder), kind, 0, options) == 0, ctypes.get_errno()
         server = threading.Thread(target=serve, args=(fuse.fileno(), stop, dying, hung))
         server.start()
         try:

@@ -38,6 +38,8 @@ static struct device_sample device_at(int tick)
 	device.values[METRIC_READ_LATENCY_US] = 85.26;
 	device.thermal = (struct thermal_sample){ 48.85, 80, NAN, .age_s = 3 + tick / 4.0 };
 	device.smart = (struct smart_sample){ &smart, 9 + tick / 4.0, HEALTH_OK };
+	if (tick >= 2 && tick < 5)
+		device.space = (struct space_sample){ 25e9, 100e9, 40 };
 	device.peaks = tick == 1 ? peaks : NULL;
 	device.traced = tick == 2 ? &traced : NULL;
 	return device;
@@ -162,6 +164,23 @@ Test(recording, samples_come_back_with_the_readings_that_were_written_once)
 	cr_assert_eq(device->smart.latest->values[SMART_WRITTEN_BYTES], 87654321098765);
 	cr_assert(device->smart.latest->alarms[ALARM_SPARE]);
 	recording_close(copy);
+}
+
+Test(recording, used_space_holds_until_it_changes)
+{
+	struct error err;
+	struct recording *recording = recording_open(record(SAMPLE_COUNT).path, &err);
+
+	for (int tick = 1; tick <= SAMPLE_COUNT; tick++) {
+		struct space_sample space = next(recording)->devices[0].space;
+
+		if (tick >= 2 && tick < 5)
+			cr_assert(space.used_bytes == 25e9 && space.total_bytes == 100e9 &&
+				  space.fullest_percent == 40);
+		else
+			cr_assert(isnan(space.total_bytes) && isnan(space.fullest_percent));
+	}
+	recording_close(recording);
 }
 
 Test(recording, rounded_rates_add_up_to_the_bytes_moved)

@@ -104,7 +104,8 @@ Test(topology, an_invisible_uplink_limits_the_chipsets_ports_only)
 	expect_drive(1, ATTACH_CHIPSET, 2000);
 
 	struct outline *outline = outline_new(machine, OUTLINE_DRIVES);
-	struct detail_list details = outline_details(outline->arena, machine, &outline->rows[3]);
+	struct detail_list details =
+		outline_details(outline->arena, machine, NULL, &outline->rows[3]);
 	const char *ceiling = "";
 
 	for (size_t i = 0; i < details.count; i++)

@@ -18,8 +18,8 @@ static void draw_details(struct canvas *canvas, struct rect area, const struct a
 	struct box box = box_draw(canvas, area, STYLE_BORDER_DRIVES);
 
 	box_title(canvas, &box.top, STYLE_STRONG, row_short_name(row));
-	if (sheet_draw(canvas, box.inside, outline_details(arena, app->machine, row), 0) >
-	    box.inside.height)
+	if (sheet_draw(canvas, box.inside, outline_details(arena, app->machine, app->sample, row),
+		       0) > box.inside.height)
 		box_title_right(canvas, &box.bottom, STYLE_DIM, "Enter shows the rest");
 	arena_free(arena);
 }

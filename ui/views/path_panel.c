@@ -155,8 +155,8 @@ void path_panel_draw(struct canvas *canvas, struct rect area, const struct app *
 		draw_link(canvas, columns, y, &path, &path.best, STYLE_DIM);
 	}
 	rect_take_top(&box.inside, box.inside.height > 2);
-	if (sheet_draw(canvas, box.inside, outline_details(arena, app->machine, row), 0) >
-	    box.inside.height)
+	if (sheet_draw(canvas, box.inside, outline_details(arena, app->machine, app->sample, row),
+		       0) > box.inside.height)
 		box_title_right(canvas, &box.bottom, STYLE_DIM, "Enter shows the rest");
 	arena_free(arena);
 }

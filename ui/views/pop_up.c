@@ -119,7 +119,7 @@ void pop_up_draw(struct canvas *canvas, struct rect area, struct app *app)
 		sheet = findings_sheet(arena, app->machine);
 	} else if (app->pop_up == POP_UP_DETAILS) {
 		title = row_short_name(app_selection(app));
-		sheet = outline_details(arena, app->machine, app_selection(app));
+		sheet = outline_details(arena, app->machine, app->sample, app_selection(app));
 	} else {
 		title = "ssdtop " SSDTOP_VERSION " help";
 		sheet = help_sheet(arena);

@@ -15,3 +15,9 @@ uint64_t advice_health_stamp(const struct machine *machine, const struct sample 
 
 /* "failing", "worn"; NULL unless it is a health finding. */
 const char *finding_health_label(const struct finding *finding);
+
+/* Adds a note for each filesystem that is nearly full. The machine must not be shared yet. */
+void advice_add_space_findings(struct machine *machine, struct filesystem_list filesystems);
+
+/* Changes when those notes come or go, or their figures are out of date. 0 if there are none. */
+uint64_t advice_space_stamp(struct filesystem_list filesystems);

@@ -11,6 +11,7 @@
 /* As a temperature's or SMART status: the same as in the last line, which the compact form omits.
  */
 #define HEALTH_UNCHANGED HEALTH_STATUS_COUNT
+#define SPACE_UNCHANGED 0 /* the same, as `space.total_bytes` */
 
 extern const struct field sample_fields[], device_sample_fields[];
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ssdtop/model/machine.h"
+#include "ssdtop/model/sample.h"
 
 enum row_kind { ROW_NODE, ROW_DRIVE, ROW_ARRAY, ROW_MEMBER };
 
@@ -84,6 +85,7 @@ struct detail_list {
 void detail_list_add(struct arena *arena, struct detail_list *list, const char *label,
 		     const char *text);
 
-/* All that is known about a row, in sentences; what is unknown says so, with the reason. */
+/* All that is known about a row, in sentences; what is unknown says so, with the reason.
+ * `sample` adds used space, and may be NULL. */
 struct detail_list outline_details(struct arena *arena, const struct machine *machine,
-				   const struct outline_row *row);
+				   const struct sample *sample, const struct outline_row *row);

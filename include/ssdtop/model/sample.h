@@ -111,13 +111,26 @@ struct smart_sample {
 	enum health_status status;
 };
 
-/* The writable filesystems on a drive or an array, as df counts them. NAN where unknown. */
+/* The filesystems on a drive or an array, as df counts them. NAN where unknown. */
 struct space_sample {
 	double used_bytes, total_bytes; /* the total leaves out what is reserved for root */
-	double fullest_percent;         /* of any one filesystem */
+	double fullest_percent;         /* of any one writable filesystem */
 };
 
 #define SPACE_FULL_PERCENT 90
+
+/* One filesystem, however often it is mounted. A ZFS pool counts as one. */
+struct filesystem_space {
+	char name[DEVICE_NAME_SIZE]; /* the mount_top() of its mounts */
+	double used_bytes, available_bytes;
+};
+
+struct filesystem_list {
+	const struct filesystem_space *items; /* those that have answered */
+	size_t count;
+};
+
+double filesystem_used_percent(const struct filesystem_space *filesystem);
 
 /* Of the whole machine. NAN where unknown. */
 struct system_sample {
@@ -201,6 +214,7 @@ struct sample {
 	struct probe_sample probe;
 	struct process_list processes;
 	struct transfer_list transfers;
+	struct filesystem_list filesystems; /* live samples only */
 	struct game_sample game;
 	struct event_list ended, ongoing; /* each event appears in `ended` exactly once */
 };

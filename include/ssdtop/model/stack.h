@@ -27,6 +27,7 @@ struct mount {
 	struct name_list also_on;  /* further devices and pools: a log, the layers of an overlay */
 	struct name_list image_on; /* what backs the loop devices and zvols below it */
 	bool is_stacked; /* built on directories, like overlayfs; `device` holds the first */
+	int id;          /* the kernel's; 0 unless this is the running machine. Not stored */
 	bool read_only;
 	bool discards;                    /* the discard option: TRIM as files are deleted */
 	enum trim_schedule trim_schedule; /* set only if the scheduled fstrim skips this mount */
@@ -124,6 +125,10 @@ const char *mount_top(const struct mount *mount);
 
 /* Whether the mount uses a device or pool with no volume in between. */
 bool mount_is_on(const struct mount *mount, const char *name);
+
+/* Whether it shows the space of the filesystem on `top` itself. An overlay has none of its own, and
+ * a read-only image is always full. */
+bool mount_has_space_of(const struct mount *mount, const char *top);
 
 /* Whether this is a usual mount point of a boot or recovery filesystem. */
 bool path_is_for_booting(const char *mount_path);

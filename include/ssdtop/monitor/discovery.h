@@ -19,7 +19,10 @@ void hotplug_close(struct hotplug *hotplug); /* never waits; accepts NULL */
 /* Asks for a new tree. Never waits. */
 void hotplug_refresh(struct hotplug *hotplug);
 
-/* The same, and from now on with these devices too, as if the user had named them. */
+/* The same from the facts at hand, for new findings. It reads no hardware. */
+void hotplug_rebuild(struct hotplug *hotplug);
+
+/* Asks for a new tree, from now on with these devices too, as if the user had named them. */
 void hotplug_include(struct hotplug *hotplug, struct name_list names);
 
 /* Readable when a newer tree is waiting. */

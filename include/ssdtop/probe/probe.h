@@ -13,6 +13,7 @@ struct discovery_options {
 	bool uses_store;          /* add labels and what earlier runs saw, and remember this one */
 	bool complains;           /* errors in stored files go to stderr, not the findings */
 	bool rereads_errors;      /* if a drive's link has counted errors, see whether they rise */
+	bool reads_space;         /* discover_machine() also notes filesystems that are full */
 };
 
 struct facts *probe_facts(const struct discovery_options *options);
