@@ -3,6 +3,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -68,3 +69,19 @@ def test_a_copy_shows_its_file_its_drives_and_its_progress(model_ssd):
     row = rf"cp +file +{source.name} → {target.name} +[■┄]+ +\d+ % +\d+ s left"
     with copying(source, target, 120) as terminal:
         terminal.wait_until(lambda: re.search(row, terminal.text()), "the copy's row")
+
+
+def test_files_that_may_not_be_listed_are_said_to_be_so(ordinary_user):
+    program = "import ctypes; open('/proc/self/comm', 'w').write('protected'); print(flush=True);" \
+        "input(); ctypes.CDLL(None).prctl(4, 0); input()"  # PR_SET_DUMPABLE
+    with subprocess.Popen([*ordinary_user, sys.executable, "-c", program], bufsize=0,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          stderr=subprocess.DEVNULL) as process, \
+            Terminal(prefix=ordinary_user) as terminal:
+        process.stdout.readline()
+        terminal.wait_for("5 Processes")
+        terminal.type("5/protected")
+        terminal.wait_for("│ protected")
+        process.stdin.write(b"\n")
+        terminal.keys("Enter", "Enter")
+        terminal.wait_for("only root sees its files")

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from support.faults import build_mishaps
 from support.recordings import SAMPLE, lines_of, write
 from support.terminal import Terminal
 from support.writers import MIB, writer
@@ -112,6 +113,18 @@ def test_enter_lists_the_open_files_until_the_process_ends(tmp_path):
         terminal.wait_for("This process has ended.")
         terminal.keys("Escape")
         terminal.wait_until_gone("Files of")
+
+
+def test_a_list_of_files_that_hangs_does_not_hold_up_quitting(tmp_path):
+    with writer(BIG, tmp_path) as idle, Terminal(
+            prefix=[*build_mishaps(tmp_path), f"HANGING_LINK=/proc/{idle.pid}/fd/"]) as terminal:
+        terminal.wait_for("5 Processes")
+        terminal.type(f"5/{BIG}")
+        terminal.wait_until(lambda: names(terminal), "the process")
+        terminal.keys("Enter", "Enter")
+        terminal.wait_for("does not answer")
+        terminal.keys("q", "q")
+        terminal.wait_until(lambda: terminal.status() == 0, "its end")
 
 
 def test_the_empty_states(show):

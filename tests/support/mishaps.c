@@ -1,7 +1,10 @@
 /* Preloaded, this makes the system misbehave. With $CLOCK_STEP_S the date jumps that far, 50 ms
- * after the start. With $SHORT_IO_BYTES, no read or write of a stored file moves more. */
+ * after the start. With $SHORT_IO_BYTES, no read or write of a stored file moves more. Reading
+ * a link whose path starts with $HANGING_LINK never returns. */
+#include <fcntl.h>
 #include <linux/magic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
@@ -70,5 +73,14 @@ ssize_t read(int fd, void *bytes, size_t size)
 ssize_t write(int fd, const void *bytes, size_t size)
 {
 	return syscall(SYS_write, fd, bytes, shortened(fd, size));
+}
+
+ssize_t readlink(const char *path, char *target, size_t size)
+{
+	const char *hanging = getenv("HANGING_LINK");
+
+	while (hanging && strncmp(path, hanging, strlen(hanging)) == 0)
+		pause();
+	return syscall(SYS_readlinkat, AT_FDCWD, path, target, size);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -283,6 +283,7 @@ static struct transfer_list transfers_at(struct arena *arena, int tick)
 {
 	struct transfer *transfer = arena_alloc(arena, sizeof(*transfer));
 	int done_ticks = tick - COPY_TICK, all_ticks = 120 * TICKS_PER_S;
+	int done_percent = 100 * done_ticks / all_ticks;
 
 	*transfer = (struct transfer){ .pid = 4410,
 				       .source = "nvme1n1",
@@ -296,7 +297,7 @@ static struct transfer_list transfers_at(struct arena *arena, int tick)
 	strcpy(transfer->source, "nvme0n1");
 	strcpy(transfer->target, "nvme1n1");
 	strcpy(transfer->file, "pakchunk0-WindowsNoEditor.pak");
-	transfer->done_percent = 100 * done_ticks / all_ticks;
+	transfer->done_percent = done_percent;
 	transfer->left_s = (all_ticks - done_ticks) * RIG_INTERVAL_S;
 	return (struct transfer_list){ transfer, 1 };
 }

@@ -137,13 +137,14 @@ static bool borrows_event_line(const struct app *app, const struct usage_snapsho
 	       !(hitch->id && usage->processes.time_s - hitch->started_s < FRESH_HITCH_S);
 }
 
-/* A copy, or else the busiest process. NULL if none is active. */
-static const struct process_row *main_row(struct process_rows rows)
+/* The process that the verdict is about, or else the busiest. NULL if none is active. */
+static const struct process_row *main_row(struct process_rows rows, const struct copy_verdict *copy)
 {
 	for (int i = 0; i < rows.count; i++) {
 		const struct transfer *transfer = rows.items[i].transfer;
 
-		if (transfer && *transfer->source && *transfer->target)
+		if (transfer && copy->is_copying && text_equal(transfer->target, copy->target) &&
+		    text_equal(rows.items[i].entry->process.name, copy->program))
 			return &rows.items[i];
 	}
 	return rows.count && process_bytes_per_s(&rows.items[0].entry->process) >= 1 ? rows.items
@@ -196,7 +197,7 @@ static void draw_summary(struct canvas *canvas, struct rect *line, const struct 
 static void draw_lines(struct canvas *canvas, struct rect area, const struct app *app,
 		       const struct usage_snapshot *usage, struct process_rows rows)
 {
-	const struct process_row *row = main_row(rows);
+	const struct process_row *row = main_row(rows, &usage->copy);
 	struct rect line = rect_take_top(&area, 1);
 
 	if (app->timeline.has_cursor && !app->replay)
