@@ -207,10 +207,14 @@ static void name_line(const struct graph *graph, const struct series *series, st
 	int y = plot.y + plot.height - 1 - end.y / DOTS_UP;
 
 	for (size_t i = 0; i < COUNT_OF(rows_away); i++) {
-		if (plot_try_text(graph->canvas, plot, x,
-				  y + (is_upper ? -rows_away[i] : rows_away[i]), series->style,
-				  series->name))
-			return;
+		int name_y = y + (is_upper ? -rows_away[i] : rows_away[i]);
+
+		if (!plot_try_text(graph->canvas, plot, x, name_y, series->style, series->name))
+			continue;
+		/* An event's label right after it would read as one phrase. */
+		plot_try_text(graph->canvas, plot, x + text_columns(series->name), name_y,
+			      series->style, "   ");
+		return;
 	}
 }
 
