@@ -437,7 +437,8 @@ static void find_ends_by_rate(const struct copy_window *window, const struct mac
 		has_backlog(window) || fmax(in, out) > SIGNIFICANT_SHARE * target->flow.bytes_per_s;
 	if (!evidence->is_buffered)
 		evidence->issued_bytes_per_s = target->flow.bytes_per_s;
-	evidence->source = find_end(window, machine, SOURCE, evidence->issued_bytes_per_s);
+	if (evidence->issued_bytes_per_s >= SIGNIFICANT_SHARE * target->flow.bytes_per_s)
+		evidence->source = find_end(window, machine, SOURCE, evidence->issued_bytes_per_s);
 	/* Writeback completes in bursts, so the rate only decides between several writers. */
 	if (evidence->is_buffered &&
 	    (!target->name || out < SIGNIFICANT_SHARE * target->flow.bytes_per_s))
@@ -487,7 +488,7 @@ static void add_backlog(struct copy_window *window, const struct step *step,
 			      : fmax(stream->issued_bytes_per_s, evidence->target.flow.bytes_per_s);
 	bool issues = evidence->is_buffered || stream->process.pid
 			      ? step->issued_bytes_per_s >
-					fmax(STOPPED_SHARE * pace, MIN_STREAM_BYTES_PER_S / 2)
+					fmax(SIGNIFICANT_SHARE * pace, MIN_STREAM_BYTES_PER_S / 2)
 			      : target && target->since_write_s == 0;
 
 	if (evidence->is_buffered)
@@ -568,6 +569,7 @@ static void describe_stream(const struct copy_window *window, const struct copy_
 	text_copy(verdict->program, sizeof(verdict->program), stream->process.name);
 	verdict->bytes_per_s = evidence->has_stopped ? out : evidence->issued_bytes_per_s;
 	verdict->cause = stream->cause;
+	verdict->has_data_in_ram = evidence->has_backlog || stream->owed_bytes >= MIN_OWED_BYTES;
 	if (evidence->has_backlog && out >= 1)
 		verdict->left_s = window->unwritten_bytes / out;
 }

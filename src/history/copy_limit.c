@@ -7,10 +7,12 @@
 
 #include <math.h>
 
-#define SATURATED_SHARE 0.8 /* of the time */
+#define NEVER_IDLE_SHARE 0.9 /* of the time */
+#define SATURATED_SHARE 0.8
 #define BUSY_SHARE 0.6
 #define IDLE_SHARE 0.35
 #define DEEP_QUEUE 4
+#define SLOW_REQUEST_S 0.003
 #define MIN_WAITING_PERCENT 30
 #define MIN_POLLS 2
 #define MAJORITY_SHARE 0.6
@@ -97,22 +99,24 @@ static bool has_small_requests(const struct copy_end *end)
 
 /* A drive that serves requests in parallel may have spare capacity though it is never idle, so the
  * copy must also be waiting. `is_own`: the known process makes that end's requests itself. */
-static bool is_waited_for(const struct machine *machine, const struct copy_evidence *evidence,
-			  const struct copy_end *end, bool is_own)
+static bool is_waited_for(const struct copy_evidence *evidence, const struct copy_end *end,
+			  bool is_own)
 {
 	const struct copy_writer *writer = &evidence->writer;
-	const struct drive *drive = machine_drive(machine, end->name);
 
 	if (!end->has_counters || end->busy_share < BUSY_SHARE || computes(writer) ||
 	    (is_own && sleeps(writer)))
 		return false;
 	if (is_own && drive_wait_share(writer) >= NOTABLE_SHARE)
 		return true;
+	/* Busy time is counted in jiffies, and is exact only for requests that take as long. */
+	if (end->busy_share >= NEVER_IDLE_SHARE &&
+	    end->flow.depth >= SLOW_REQUEST_S * end->flow.requests_per_s)
+		return true;
 	/* Asynchronous I/O shows neither in a thread's state nor, for AIO, as pressure. */
 	return evidence->waiting_percent >= MIN_WAITING_PERCENT ||
 	       (end->busy_share >= SATURATED_SHARE && !evidence->is_buffered &&
-		end->flow.depth >= DEEP_QUEUE) ||
-	       (isnan(evidence->waiting_percent) && drive && !drive_is_flash(drive));
+		end->flow.depth >= DEEP_QUEUE);
 }
 
 /* If dirty memory is steady, the target may just be keeping up; if it shrinks, it is catching up.
@@ -192,8 +196,7 @@ static struct copy_cause end_cause(const struct copy_evidence *evidence, const s
 }
 
 /* The end that the copy waits for, or NULL. */
-static const struct copy_end *slower_end(const struct machine *machine,
-					 const struct copy_evidence *evidence)
+static const struct copy_end *slower_end(const struct copy_evidence *evidence)
 {
 	const struct copy_end *source = &evidence->source, *target = &evidence->target;
 	const struct copy_writer *writer = &evidence->writer;
@@ -208,11 +211,11 @@ static const struct copy_end *slower_end(const struct machine *machine,
 
 	if (is_target_behind(evidence))
 		return target;
-	if (is_waited_for(machine, evidence, source, writer->reads_source) &&
+	if (is_waited_for(evidence, source, writer->reads_source) &&
 	    (source->busy_share >= 2 * target_share ||
 	     (evidence->is_buffered && !evidence->has_backlog && !is_written_through)))
 		return source;
-	if (is_written_through && is_waited_for(machine, evidence, target, writer->poll_count) &&
+	if (is_written_through && is_waited_for(evidence, target, writer->poll_count) &&
 	    target->busy_share >= 2 * source->busy_share)
 		return target;
 	return NULL;
@@ -342,7 +345,7 @@ struct copy_cause copy_find_cause(const struct machine *machine,
 	      !computes(&evidence->writer))))
 		return sync_cause(evidence);
 
-	const struct copy_end *slower = slower_end(machine, evidence);
+	const struct copy_end *slower = slower_end(evidence);
 	struct copy_cause cause = slower ? end_cause(evidence, slower) : other_cause(evidence);
 
 	if (cause.limit == LIMIT_SMALL_FILES || cause.detail == DETAIL_SMALL_REQUESTS ||

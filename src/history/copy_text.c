@@ -63,7 +63,7 @@ static void append_unwritten(char *text, const struct copy_verdict *copy, bool i
 	char sentence[96] = "";
 	bool is_short = is_brief && *text;
 
-	if (!(copy->unwritten_bytes >= (copy->is_copying ? SOME_BYTES : NOTABLE_BYTES)))
+	if (!(copy->unwritten_bytes >= (copy->has_data_in_ram ? SOME_BYTES : NOTABLE_BYTES)))
 		return;
 	text_append(sentence, sizeof(sentence), "%s %sin RAM",
 		    format_capacity(copy->unwritten_bytes).text,

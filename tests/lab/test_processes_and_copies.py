@@ -45,16 +45,15 @@ def copying(source, destination, mebibytes):
                 os.killpg(copier.pid, signal.SIGKILL)
 
 
-def test_a_slow_destination_is_named_with_the_time_left(model_ssd):
-    source, destination = model_ssd(fast_mbs=2000, read_us=10), model_ssd(fast_mbs=25)
-    words = r"([\d.]+) MB still unwritten .* about (\d+) s. Likely limit: the destination, (\w+)"
+def test_what_is_left_in_ram_is_told_with_its_time(model_ssd):
+    source, target = model_ssd(fast_mbs=2000, read_us=10), model_ssd(fast_mbs=25)
+    words = r"Likely limit: writing out RAM.* ([\d.]+) MB [^,]*in RAM, \D*(\d+) s"
 
     def is_told():
         found = re.search(words, terminal.text())
-        return found and found[3] == destination.name and \
-            int(found[2]) == pytest.approx(float(found[1]) / 25, abs=1.5)
-    with copying(source, destination, 140) as terminal:
-        terminal.wait_until(is_told, "the destination, and the time that 25 MB/s takes")
+        return found and int(found[2]) == pytest.approx(float(found[1]) / 25, abs=1.5)
+    with copying(source, target, 140) as terminal:
+        terminal.wait_until(is_told, "what is in RAM, and the time that 25 MB/s takes")
 
 
 @pytest.mark.skipif(not os.path.exists("/proc/pressure/io"), reason="needs I/O pressure")

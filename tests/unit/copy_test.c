@@ -151,10 +151,13 @@ Test(copy, a_busy_nvme_drive_that_keeps_nobody_waiting_is_no_limit)
 {
 	struct scene scene = slow_source;
 
+	scene.read = scene.dirtied = 900;
 	scene.waiting_percent = 3;
 	expect_limit(scene, LIMIT_UNKNOWN, "");
 	scene.waiting_percent = NAN;
 	expect_limit(scene, LIMIT_UNKNOWN, "");
+	scene.read = scene.dirtied = 40; /* each request takes 20 ms */
+	expect_limit(scene, LIMIT_SOURCE, "from");
 }
 
 Test(copy, a_source_that_has_finished_is_no_limit)

@@ -19,8 +19,8 @@
 #define MAX_RETRIED_DESCRIPTORS 12
 #define MAX_THREADS 64
 #define MIN_MOVED_SHARE 0.3
-#define MAX_MOVED_RATIO 1.5            /* further than this, it has skipped */
-#define MOVED_SLACK_BYTES (64.0 * MIB) /* a read in progress is counted only when it returns */
+#define MAX_MOVED_RATIO 1.5 /* further than this, it has skipped */
+#define MOVED_SLACK_BYTES (1.0 * MIB)
 #define MIN_MAJORITY_SHARE 0.8
 #define RATE_TIME_CONSTANT_S 5.0
 
@@ -32,7 +32,8 @@ struct followed {
 	uint64_t cpu_ns;
 	struct proc_descriptors files;
 	struct transfer latest;
-	uint64_t seeking_inode; /* a source that is not read from start to end */
+	uint64_t seeking_inode;               /* a source that is not read from start to end */
+	struct proc_descriptor progress_file; /* as it was when its progress was last seen */
 	double progress_bytes_per_s, progress_age_s;
 };
 
@@ -215,6 +216,22 @@ static struct choice choose_spliced(const struct poll *poll, struct choice targe
 	return choice;
 }
 
+/* Between two large blocks, or in a long call, a source rests while the target grows. */
+static struct choice choose_resting(const struct poll *poll)
+{
+	const struct proc_descriptors *files = &poll->transfers->files;
+	const struct proc_descriptor *last = &poll->followed->progress_file;
+
+	for (size_t i = 0; !isnan(poll->followed->latest.done_percent) && i < files->count; i++) {
+		const struct proc_descriptor *file = &files->items[i];
+
+		if (file->fd == last->fd && file->inode == last->inode &&
+		    file->position_bytes == last->position_bytes)
+			return (struct choice){ .file = file };
+	}
+	return (struct choice){ 0 };
+}
+
 /* Progress. */
 
 static void set_progress(const struct poll *poll, struct choice source, double position_bytes,
@@ -226,11 +243,11 @@ static void set_progress(const struct poll *poll, struct choice source, double p
 	double taken_bytes =
 		fmax(fmax(poll->read_bytes, poll->read_call_bytes), poll->written_bytes);
 
-	if (source.moved_bytes > MAX_MOVED_RATIO * taken_bytes + MOVED_SLACK_BYTES)
-		followed->seeking_inode = source.file->inode;
 	if (source.file->inode == followed->seeking_inode || position_bytes > size_bytes ||
+	    source.moved_bytes > MAX_MOVED_RATIO * taken_bytes + MOVED_SLACK_BYTES ||
 	    !(source.moved_bytes > 0) || (source.is_new && size_bytes < taken_bytes))
 		return;
+	followed->progress_file = *source.file;
 	transfer->done_percent = 100 * position_bytes / size_bytes;
 	/* A new file was read for only a part of the time. */
 	if (!source.is_new) {
@@ -291,15 +308,22 @@ static bool describe_files(const struct poll *poll, struct transfer *transfer)
 	double taken_bytes =
 		fmax(poll->read_bytes, fmin(poll->read_call_bytes, poll->written_bytes));
 	struct choice source = choose_moving(poll, SOURCE, taken_bytes, target.file);
-	bool is_spliced = !source.file && (source = choose_spliced(poll, target)).file;
-	bool has_moved = source.file || target.file;
+	bool has_moved = source.file || target.file, is_spliced = !source.file;
 
+	if (is_spliced)
+		source = choose_spliced(poll, target);
 	note_seeks(poll);
 	if (source.file)
 		set_progress(poll, source,
 			     (double)(is_spliced ? target.file->size_bytes
 						 : source.file->position_bytes),
 			     transfer);
+	else
+		source = choose_resting(poll);
+	if (source.file && !source.is_new && source.moved_bytes == 0) {
+		transfer->done_percent = before->done_percent;
+		transfer->left_s = before->left_s;
+	}
 	if (before->is_new_file && taken_bytes > 0)
 		memcpy(transfer->source, before->source, sizeof(transfer->source));
 	if (before->is_new_file && poll->written_bytes > 0)

@@ -65,7 +65,7 @@ CASES = [
     Case("slow target, through RAM", "target", CP, target=dict(FAST, fast_mbs=40), large_mib=600,
          dirty_mib=100),
     Case("slow target, through all of RAM", "target", 'head -c 7500M /dev/zero >"$B/zeros"',
-         target=dict(FAST, fast_mbs=150), joined_after_s=3),
+         target=dict(FAST, fast_mbs=100), joined_after_s=15),
     Case("full cache", "cache-full", DIRECT, target=CLIFF, large_mib=1000, before=(3.5, "target")),
     Case("full cache, joined after the drop", "target", DIRECT, target=CLIFF, large_mib=1100,
          joined_after_s=5),
