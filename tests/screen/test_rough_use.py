@@ -140,6 +140,6 @@ def test_a_decimal_comma_changes_nothing(no_leak_check, workstation, tmp_path):
     watched = run_json("watch", "--format", "json", "--count", 1, "--interval", "0.1", **options)
     assert watched["time_s"] >= 0.1
     with raw_terminal(prefix=workstation.prefix, env=german) as terminal:
-        terminal.wait_for("3.94 GB/s")
+        terminal.wait_for("3.94")
         terminal.stop()
-    assert terminal.output.isascii()
+    assert terminal.output.isascii() and b"3,94" not in terminal.output
