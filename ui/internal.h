@@ -115,7 +115,8 @@ bool label_editor_finish(struct label_editor *label_editor);
 
 /* Zeroed is idle. */
 struct screen_recorder {
-	struct recorder *recording, *finishing; /* each may be NULL */
+	struct recorder *recording, *finishing, *saving; /* each may be NULL */
+	struct task *exporter; /* fills `saving`, and is its only user until it has ended */
 	bool has_shown_path;
 	char notice[768];
 	bool is_error;
@@ -131,7 +132,8 @@ void screen_recorder_start(struct screen_recorder *screen_recorder, const struct
 			   double interval_s);
 void screen_recorder_stop(struct screen_recorder *screen_recorder);
 
-void screen_recorder_save_history(struct app *app); /* needs a sample */
+/* Needs a sample, and no other save in progress. Only a copy is made on this thread. */
+void screen_recorder_save_history(struct app *app);
 
 void screen_recorder_add(struct screen_recorder *screen_recorder, const struct machine *machine,
 			 const struct sample *sample);

@@ -1,6 +1,7 @@
 #include "internal.h"
 
 #include "ssdtop/base/clock.h"
+#include "ssdtop/base/task.h"
 #include "ssdtop/base/text.h"
 #include "ssdtop/record/recordings_dir.h"
 #include "ssdtop/store/user.h"
@@ -12,6 +13,13 @@
 #define NOTICE_S 8
 #define ERROR_NOTICE_S 60
 #define CLOSE_TIMEOUT_MS 5000
+#define SILENT_WAIT_MS 500
+#define SAVING_NOTICE "Saving the history..."
+
+struct export_job {
+	struct recorder *recorder;
+	struct history_snapshot *snapshot;
+};
 
 static void set_notice(struct screen_recorder *screen_recorder, bool is_error, const char *before,
 		       const char *path, const char *after)
@@ -72,16 +80,44 @@ void screen_recorder_stop(struct screen_recorder *screen_recorder)
 	screen_recorder->recording = NULL;
 }
 
+static void export_history(void *argument)
+{
+	struct export_job *job = argument;
+
+	recorder_add_history(job->recorder, job->snapshot);
+	recorder_finish(job->recorder);
+	history_snapshot_free(job->snapshot);
+	free(job);
+}
+
 void screen_recorder_save_history(struct app *app)
 {
-	struct recorder *recorder =
-		start(&app->screen_recorder, app->machine, app->timeline.interval_s, true,
-		      history_unix_time_s(app->history, history_first_tick(app->history) - 1));
+	struct screen_recorder *screen_recorder = &app->screen_recorder;
 
-	if (!recorder)
+	screen_recorder->saving =
+		start(screen_recorder, app->machine, app->timeline.interval_s, true,
+		      history_unix_time_s(app->history, history_first_tick(app->history) - 1));
+	if (!screen_recorder->saving)
 		return;
-	recorder_add_history(recorder, app->history, app->machine, app->sample);
-	set_finishing(&app->screen_recorder, recorder);
+
+	struct export_job *job = xcalloc(1, sizeof(*job));
+
+	job->recorder = screen_recorder->saving;
+	job->snapshot = history_snapshot_new(app->history, app->machine, app->sample);
+	set_notice(screen_recorder, false, SAVING_NOTICE, "", "");
+	screen_recorder->exporter = task_start(export_history, job);
+	if (!screen_recorder->exporter)
+		export_history(job);
+}
+
+/* Returns whether no export is running. */
+static bool await_export(struct screen_recorder *screen_recorder, int timeout_ms)
+{
+	if (screen_recorder->exporter && !task_wait(screen_recorder->exporter, timeout_ms))
+		return false;
+	task_drop(screen_recorder->exporter, NULL);
+	screen_recorder->exporter = NULL;
+	return true;
 }
 
 void screen_recorder_add(struct screen_recorder *screen_recorder, const struct machine *machine,
@@ -152,6 +188,8 @@ void screen_recorder_update(struct screen_recorder *screen_recorder)
 		set_notice(screen_recorder, false, "Recording to ", path, "");
 		screen_recorder->has_shown_path = true;
 	}
+	if (await_export(screen_recorder, 0))
+		reap(screen_recorder, &screen_recorder->saving, 0);
 	reap(screen_recorder, &screen_recorder->finishing, 0);
 	reap(screen_recorder, &screen_recorder->recording, 0);
 	if (*screen_recorder->notice && clock_monotonic_s() > screen_recorder->notice_until_s)
@@ -163,7 +201,7 @@ void screen_recorder_update(struct screen_recorder *screen_recorder)
 
 bool screen_recorder_is_busy(const struct screen_recorder *screen_recorder)
 {
-	return screen_recorder->finishing || *screen_recorder->notice ||
+	return screen_recorder->finishing || screen_recorder->saving || *screen_recorder->notice ||
 	       screen_recorder->deletion_until_s > 0 ||
 	       (screen_recorder->recording && !screen_recorder->has_shown_path);
 }
@@ -181,6 +219,12 @@ static void close_one(struct screen_recorder *screen_recorder, struct recorder *
 
 void screen_recorder_close(struct screen_recorder *screen_recorder, FILE *out)
 {
+	/* The export waits for no file, so it is sure to end. */
+	if (!await_export(screen_recorder, SILENT_WAIT_MS)) {
+		fputs(SAVING_NOTICE "\n", out);
+		await_export(screen_recorder, -1);
+	}
+	close_one(screen_recorder, &screen_recorder->saving, out);
 	close_one(screen_recorder, &screen_recorder->finishing, out);
 	close_one(screen_recorder, &screen_recorder->recording, out);
 	take_deletions(screen_recorder);

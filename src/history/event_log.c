@@ -37,6 +37,22 @@ struct event_log *event_log_new(size_t max_events)
 	return log;
 }
 
+struct event_log *event_log_copy(const struct event_log *log)
+{
+	struct event_log *copy = xcalloc(1, sizeof(*copy));
+
+	*copy = *log;
+	copy->items = xcalloc(log->max, sizeof(struct logged_event *));
+	copy->pool = xcalloc(log->max, sizeof(*log->pool));
+	memcpy(copy->pool, log->pool, log->count * sizeof(*log->pool));
+	for (size_t i = 0; i < log->count; i++)
+		copy->items[i] = copy->pool + (log->items[i] - log->pool);
+	for (int kind = 0; kind < EVENT_KIND_COUNT; kind++)
+		copy->worst[kind] =
+			log->worst[kind] ? copy->pool + (log->worst[kind] - log->pool) : NULL;
+	return copy;
+}
+
 void event_log_free(struct event_log *log)
 {
 	if (!log)

@@ -6,6 +6,17 @@
 #include <math.h>
 #include <sys/param.h>
 
+struct device_kind {
+	bool is_drive, is_physical;
+};
+
+struct history_snapshot {
+	struct arena *arena;
+	struct history *history;
+	struct sample latest;
+	struct device_kind *kinds; /* of its devices */
+};
+
 /* What a device's sample only points to. */
 struct device_buffers {
 	double peaks[METRIC_COUNT];
@@ -14,8 +25,8 @@ struct device_buffers {
 
 struct exporter {
 	const struct history *history;
-	const struct machine *machine;
 	const struct sample *latest;
+	const struct device_kind *kinds;
 	struct arena *arena;
 	int64_t first_tick, last_tick, step_ticks; /* of the point */
 	bool is_last;
@@ -76,7 +87,6 @@ static void read_waits(const struct exporter *exporter, struct device_sample *de
 static void read_device(struct exporter *exporter, size_t index)
 {
 	const struct device_sample *now = &exporter->latest->devices[index];
-	const struct drive *drive = machine_drive(exporter->machine, now->name);
 	struct device_sample *device = &exporter->sample.devices[index];
 	struct device_buffers *buffers = &exporter->buffers[index];
 	struct history_point point;
@@ -94,12 +104,12 @@ static void read_device(struct exporter *exporter, size_t index)
 	device->peaks = exporter->step_ticks > 1 ? buffers->peaks : NULL;
 	if (exporter->history->has_latencies)
 		read_traced(exporter, device, buffers);
-	if (drive)
+	if (exporter->kinds[index].is_drive)
 		read_waits(exporter, device);
 	read_health(exporter, device, now);
 	if (exporter->is_last) /* a history keeps no earlier figures */
 		device->space = now->space;
-	if (drive && drive_is_physical(drive))
+	if (exporter->kinds[index].is_physical)
 		sample_add_to_total(&exporter->sample, device);
 }
 
@@ -148,16 +158,65 @@ static void read_point(struct exporter *exporter, int64_t first_tick)
 	read_events(exporter);
 }
 
-void history_export(const struct history *history, const struct machine *machine,
-		    const struct sample *latest,
+/* Without the pointers that the export does not follow. */
+static struct device_sample copy_device(struct arena *arena, const struct device_sample *device)
+{
+	struct device_sample copy = *device;
+
+	copy.pause = (struct pause_sample){ 0 };
+	copy.peaks = NULL;
+	copy.traced = NULL;
+	if (device->smart.latest)
+		copy.smart.latest = ARENA_COPY(arena, device->smart.latest, 1);
+	return copy;
+}
+
+struct history_snapshot *history_snapshot_new(const struct history *history,
+					      const struct machine *machine,
+					      const struct sample *latest)
+{
+	struct arena *arena = arena_new();
+	struct history_snapshot *snapshot = arena_alloc(arena, sizeof(*snapshot));
+	struct sample *copy = &snapshot->latest;
+	size_t count = latest->device_count;
+
+	snapshot->arena = arena;
+	snapshot->history = history_copy(history);
+	snapshot->kinds = arena_alloc(arena, count * sizeof(*snapshot->kinds));
+	*copy = sample_unknown(arena_alloc(arena, count * sizeof(*copy->devices)));
+	copy->time_s = latest->time_s;
+	copy->device_count = count;
+	copy->ongoing.count = latest->ongoing.count;
+	if (latest->ongoing.count)
+		copy->ongoing.items =
+			ARENA_COPY(arena, latest->ongoing.items, latest->ongoing.count);
+	for (size_t i = 0; i < count; i++) {
+		const struct drive *drive = machine_drive(machine, latest->devices[i].name);
+
+		copy->devices[i] = copy_device(arena, &latest->devices[i]);
+		snapshot->kinds[i].is_drive = drive != NULL;
+		snapshot->kinds[i].is_physical = drive && drive_is_physical(drive);
+	}
+	return snapshot;
+}
+
+void history_snapshot_free(struct history_snapshot *snapshot)
+{
+	history_free(snapshot->history);
+	arena_free(snapshot->arena);
+}
+
+void history_export(const struct history_snapshot *snapshot,
 		    bool (*emit)(void *context, const struct sample *sample), void *context)
 {
+	const struct history *history = snapshot->history;
+	const struct sample *latest = &snapshot->latest;
 	struct arena *arena = arena_new();
 	size_t count = latest->device_count;
 	struct exporter exporter = {
 		.history = history,
-		.machine = machine,
 		.latest = latest,
+		.kinds = snapshot->kinds,
 		.arena = arena,
 		.last_tick = history_first_tick(history) - 1,
 		.sample.devices = arena_alloc(arena, count * sizeof(struct device_sample)),

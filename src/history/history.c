@@ -22,6 +22,26 @@ struct history *history_new(const struct history_options *options)
 	return history;
 }
 
+struct history *history_copy(const struct history *history)
+{
+	struct history *copy = xcalloc(1, sizeof(*copy));
+
+	*copy = *history;
+	copy->events = history->events ? event_log_copy(history->events) : NULL;
+	copy->devices = xcalloc(history->device_count, sizeof(*copy->devices));
+	for (size_t i = 0; i < history->device_count; i++) {
+		const struct device_history *from = &history->devices[i];
+		struct device_history *device = &copy->devices[i];
+
+		*device = *from;
+		device->metrics = series_copy(from->metrics);
+		for (int kind = 0; kind < REQUEST_KIND_COUNT; kind++)
+			device->latencies[kind] = latency_series_copy(&from->latencies[kind]);
+		device->temperatures = temperature_series_copy(from->temperatures);
+	}
+	return copy;
+}
+
 static void clear_device(struct device_history *device)
 {
 	series_free(device->metrics);

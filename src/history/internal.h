@@ -35,6 +35,8 @@ struct history {
 	bool has_every_step, detail_covers_view;
 };
 
+struct history *history_copy(const struct history *history); /* not of a replay's */
+
 /* `hint` is as for NAMED_FIND. */
 struct device_history *history_find_device(const struct history *history, const char *name,
 					   size_t hint);
@@ -46,10 +48,12 @@ struct device_history *history_find_or_add_device(struct history *history, const
 void history_append_latencies(struct history *history, struct device_history *device,
 			      const struct traced_requests *traced);
 void history_compact_latencies(struct history *history); /* if it is due */
+struct latency_series latency_series_copy(const struct latency_series *series);
 void latency_series_clear(struct latency_series *series);
 
 /* temperatures.c */
 
+struct temperature_series temperature_series_copy(struct temperature_series series);
 void temperature_series_clear(struct temperature_series *series);
 
 /* series.c: the metrics of one device.
@@ -61,6 +65,7 @@ void temperature_series_clear(struct temperature_series *series);
 struct series;
 
 struct series *series_new(int top_tier, int64_t last_tick);
+struct series *series_copy(const struct series *series); /* NULL stays NULL */
 void series_free(struct series *series);
 
 /* The oldest tick in `tier` or a finer one. May be negative. */

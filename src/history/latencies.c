@@ -5,6 +5,7 @@
 #include "ssdtop/base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #define TICKS_PER_COMPACTION 64
@@ -137,6 +138,21 @@ void history_compact_latencies(struct history *history)
 	*first_tick = MAX(*first_tick, history_first_tick(history));
 	while (compact_devices(history) > history->options.max_latency_bytes)
 		*first_tick += (history->last_tick - *first_tick) / DROP_DIVISOR + 1;
+}
+
+struct latency_series latency_series_copy(const struct latency_series *series)
+{
+	struct latency_series copy = { 0 };
+
+	for (size_t i = 0; i < series->count; i++) {
+		const struct packed_histogram *histogram = series->histograms[i];
+		size_t bytes =
+			sizeof(*histogram) + histogram->entry_count * sizeof(struct bucket_count);
+
+		RESERVE(copy.histograms, copy.capacity, series->count);
+		copy.histograms[copy.count++] = memcpy(xcalloc(1, bytes), histogram, bytes);
+	}
+	return copy;
 }
 
 void latency_series_clear(struct latency_series *series)

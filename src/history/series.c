@@ -42,6 +42,20 @@ struct series *series_new(int top_tier, int64_t last_tick)
 	return series;
 }
 
+struct series *series_copy(const struct series *series)
+{
+	if (!series)
+		return NULL;
+
+	struct series *copy = series_new(series->top_tier, series->last_tick);
+	size_t peaks_bytes = HISTORY_POINTS * sizeof(*series->peaks);
+
+	memcpy(copy, series, sizeof(*series) + series->top_tier * sizeof(series->tiers[0]));
+	if (series->peaks)
+		copy->peaks = memcpy(xcalloc(1, peaks_bytes), series->peaks, peaks_bytes);
+	return copy;
+}
+
 void series_free(struct series *series)
 {
 	if (series)

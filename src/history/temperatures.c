@@ -95,11 +95,11 @@ const struct temperature_point *history_temperature_at(const struct history *his
 	return NULL;
 }
 
-static struct temperature_series copy_series(struct temperature_series series)
+struct temperature_series temperature_series_copy(struct temperature_series series)
 {
 	size_t size = series.count * sizeof(*series.points);
 
-	series.points = memcpy(xcalloc(1, size), series.points, size);
+	series.points = size ? memcpy(xcalloc(1, size), series.points, size) : NULL;
 	return series;
 }
 
@@ -112,7 +112,7 @@ struct temperature_snapshot *history_save_temperatures(const struct history *his
 
 		if (device->temperatures.count)
 			NAMED_APPEND(snapshot->devices, snapshot->count, device->name)->series =
-				copy_series(device->temperatures);
+				temperature_series_copy(device->temperatures);
 	}
 	return snapshot;
 }
@@ -124,7 +124,7 @@ void history_restore_temperatures(struct history *history,
 		temperature_series_clear(&history->devices[i].temperatures);
 	for (size_t i = 0; i < snapshot->count; i++)
 		history_find_or_add_device(history, snapshot->devices[i].name, i)->temperatures =
-			copy_series(snapshot->devices[i].series);
+			temperature_series_copy(snapshot->devices[i].series);
 }
 
 void temperature_snapshot_free(struct temperature_snapshot *snapshot)

@@ -16,6 +16,7 @@
 #define IDLE_SYNC_S 60
 #define IDLE_BYTES (1.0 * MIB)
 #define MAX_WAITING_BYTES (8 * MIB)
+#define EXPORT_FLUSH_BYTES MIB
 /* A RAID rebuild changes the tree every few seconds; such changes are written this rarely. */
 #define MINOR_CHANGE_S 60
 #define FRAMES_PER_LINE (1 << 18)
@@ -243,15 +244,19 @@ int recorder_add_or_rotate(struct recorder **recorder, const struct machine *mac
 	return 0;
 }
 
-static bool add_exported(void *recorder, const struct sample *sample)
+/* The writer compresses alongside, so that little is left to wait for at the end. */
+static bool add_exported(void *context, const struct sample *sample)
 {
+	struct recorder *recorder = context;
+
+	if (async_writer_waiting_bytes(recorder->async_writer) > EXPORT_FLUSH_BYTES)
+		async_writer_flush(recorder->async_writer, false);
 	return recorder_add(recorder, sample, NULL) == 0;
 }
 
-void recorder_add_history(struct recorder *recorder, const struct history *history,
-			  const struct machine *machine, const struct sample *latest)
+void recorder_add_history(struct recorder *recorder, const struct history_snapshot *snapshot)
 {
-	history_export(history, machine, latest, add_exported, recorder);
+	history_export(snapshot, add_exported, recorder);
 }
 
 /* Each frame's end is rounded, not its length, so that the errors do not add up. */

@@ -122,3 +122,12 @@ def test_a_saved_history_keeps_its_bytes_and_peaks_where_it_was_merged(workstati
     assert burst["interval_s"] >= 1
     assert summary["read_bytes"] == pytest.approx(1.024e9, rel=0.25)
     assert summary["peak_read_bytes_per_s"] > 1.5 * device(burst, "sda")["read_bytes_per_s"]
+
+
+def test_quitting_during_a_save_completes_the_file(show):
+    terminal = show("--interval", "50ms")
+    terminal.wait_for("read idle")
+    terminal.type("Wq")
+    terminal.wait_until(lambda: terminal.status() == 0, "its end")
+    assert "Saved as" in terminal.text(history=True)
+    assert [summary_of(file)["complete"] for file in recordings()] == [True]

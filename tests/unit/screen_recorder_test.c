@@ -6,6 +6,7 @@
 #include <criterion/criterion.h>
 #include <glob.h>
 #include <stdlib.h>
+#include <string.h>
 
 Test(screen_recorder, a_recording_at_its_limit_goes_on_in_a_new_file)
 {
@@ -30,6 +31,45 @@ Test(screen_recorder, a_recording_at_its_limit_goes_on_in_a_new_file)
 			  &files),
 		     0);
 	cr_expect_eq(files.gl_pathc, 2);
+	globfree(&files);
+	screen_rig_stop(&rig);
+}
+
+Test(screen_recorder, a_save_holds_the_history_as_it_was_at_the_key)
+{
+	struct screen_rig rig;
+	struct text_stream said;
+	const struct sample *sample;
+	struct error err;
+	size_t size, sample_count = 0, event_count = 0;
+	glob_t files;
+
+	screen_rig_start(&rig, 8);
+	screen_rig_watch(&rig);
+
+	size_t logged_count = app_event_count(&rig.app);
+
+	screen_rig_press(&rig, 'W');
+	for (int tick = 1; tick <= 100; tick++)
+		app_add_sample(&rig.app, rig.sample_at(&rig, rig.live_ticks + tick));
+	screen_recorder_close(&rig.app.screen_recorder, text_stream_open(&said));
+
+	char *text = text_stream_close(&said, &size);
+
+	cr_expect(strstr(text, "Saved as"), "%s", text);
+	free(text);
+	cr_assert_eq(glob(arena_printf(rig.arena, "%s/ssdtop/recordings/*", rig.state_dir), 0, NULL,
+			  &files),
+		     0);
+	rig.recording = recording_open(files.gl_pathv[0], &err);
+	cr_assert(rig.recording, "%s", err.text);
+	while (recording_next(rig.recording, &sample, &err) > 0) {
+		sample_count++;
+		event_count += sample->ended.count + sample->ongoing.count;
+	}
+	cr_expect_null(recording_error(rig.recording));
+	cr_expect_eq(sample_count, (size_t)rig.live_ticks);
+	cr_expect_eq(event_count, logged_count);
 	globfree(&files);
 	screen_rig_stop(&rig);
 }

@@ -389,10 +389,10 @@ void screen_rig_replay_saved_history(struct screen_rig *rig)
 
 	screen_rig_watch(rig);
 	screen_rig_press(rig, 'W');
-	cr_assert_eq(async_writer_wait(recorder_async_writer(rig->app.screen_recorder.finishing),
-				       -1, &err),
-		     0, "%s", err.text);
-	screen_recorder_update(&rig->app.screen_recorder);
+	while (rig->app.screen_recorder.saving) {
+		poll(NULL, 0, 1);
+		screen_recorder_update(&rig->app.screen_recorder);
+	}
 	app_release(&rig->app);
 	cr_assert(glob(pattern, 0, NULL, &files) == 0 && files.gl_pathc == 1);
 	rig->recording = recording_open(files.gl_pathv[0], &err);

@@ -8,7 +8,7 @@ static bool is_recording(const struct app *app)
 
 static bool can_save(const struct app *app)
 {
-	return app_is_live(app) && app->sample && !app->screen_recorder.finishing;
+	return app_is_live(app) && app->sample && !app->screen_recorder.saving;
 }
 
 static bool in_replay(const struct app *app)

@@ -44,6 +44,7 @@ struct event_log;
 /* Past `max_events`, the least severe of the older half is evicted. Ongoing events and the worst
  * of each kind go last. */
 struct event_log *event_log_new(size_t max_events);
+struct event_log *event_log_copy(const struct event_log *log);
 void event_log_free(struct event_log *log); /* accepts NULL */
 
 void event_log_add(struct event_log *log, const struct sample *sample);

@@ -94,11 +94,19 @@ const struct temperature_point *history_temperature_at(const struct history *his
 
 /* Export */
 
+/* A copy of a live history that shares no memory with it, so another thread can export it.
+ * `latest` is the last sample that was added; it supplies the devices and whatever is not a
+ * series. */
+struct history_snapshot;
+
+struct history_snapshot *history_snapshot_new(const struct history *history,
+					      const struct machine *machine,
+					      const struct sample *latest);
+void history_snapshot_free(struct history_snapshot *snapshot);
+
 /* Turns the history back into samples, oldest first, until `emit` returns false. Merged points
- * become longer samples that keep their peaks. Only the processes in events are known. `latest` is
- * the last sample that was added; it supplies the devices and whatever is not a series. */
-void history_export(const struct history *history, const struct machine *machine,
-		    const struct sample *latest,
+ * become longer samples that keep their peaks. Only the processes in events are known. */
+void history_export(const struct history_snapshot *snapshot,
 		    bool (*emit)(void *context, const struct sample *sample), void *context);
 
 /* Replay. Once a whole recording has been added, parts of it are read again. */

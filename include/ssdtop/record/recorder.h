@@ -35,9 +35,8 @@ int recorder_add_or_rotate(struct recorder **recorder, const struct machine *mac
 			   void (*retire)(void *context, struct recorder *full), void *context,
 			   struct error *err);
 
-/* Adds as much of history_export() as fits. */
-void recorder_add_history(struct recorder *recorder, const struct history *history,
-			  const struct machine *machine, const struct sample *latest);
+/* Adds as much of history_export() as fits. That can take seconds of CPU time. */
+void recorder_add_history(struct recorder *recorder, const struct history_snapshot *snapshot);
 
 /* After the last sample. */
 void recorder_add_frames(struct recorder *recorder, const struct frame_run *run);
