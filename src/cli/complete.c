@@ -21,6 +21,7 @@ static const struct {
 } offers_by_name[] = {
 	{ "FILE", OFFER_FILES },
 	{ "LOG", OFFER_FILES },
+	{ "FOLDER", OFFER_FILES },
 	{ "DRIVE", OFFER_DRIVES },
 	{ "DEVICE", OFFER_DRIVES },
 	{ "TARGET", OFFER_DRIVES | OFFER_FILES },
@@ -148,10 +149,13 @@ static void print_options(const struct completion *line)
 	}
 }
 
+/* The screen's drives and folders join them once something is typed. */
 static void print_commands(const struct completion *line)
 {
-	puts("words");
-	for (size_t i = 0; i < line->command_count; i++)
+	bool is_path = strchr(line->current, '/') || line->current[0] == '.';
+
+	print_offers(line, is_path ? OFFER_FILES : *line->current ? OFFER_DRIVES : 0);
+	for (size_t i = 0; !is_path && i < line->command_count; i++)
 		print_word(line->commands[i]->name, line->commands[i]->summary);
 }
 

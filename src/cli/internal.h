@@ -192,3 +192,9 @@ struct record_job {
 
 /* Prints its own errors, and returns an exit status. */
 int record_until_stopped(const struct record_job *job);
+
+/* screen.c: its argument stands where a command would, so a word that names no drive or folder is
+ * taken for a mistyped command. */
+
+bool screen_takes_word(const char *word);
+int screen_refuse_word(const char *word); /* returns the exit status */

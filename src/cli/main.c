@@ -34,8 +34,8 @@ static void print_help(const struct command *command)
 		       command->arguments ? " " : "", command->arguments ? command->arguments : "");
 		printf("%s.\n", command->summary);
 	} else {
-		printf("Usage: ssdtop [OPTION...]\n       ssdtop COMMAND [OPTION...] "
-		       "[ARGUMENT...]\n");
+		printf("Usage: ssdtop [OPTION...] %s\n", command->arguments);
+		printf("       ssdtop COMMAND [OPTION...] [ARGUMENT...]\n");
 		printf("%s.\n\nCommands (each has its own --help):\n", command->summary);
 		for (size_t i = 0; i < COUNT_OF(commands); i++)
 			printf("  %-12s%s\n", commands[i]->name, commands[i]->summary);
@@ -106,16 +106,18 @@ static int run(char **words)
 
 	const struct command *command = take_command(words);
 	const struct option_spec *tables[] = { command->options, common_options, NULL };
+	const char *first = !command->name && words[0] && words[0][0] != '-' ? words[0] : NULL;
 	struct error err;
 
 	text_set_ascii(strcmp(nl_langinfo(CODESET), "UTF-8") != 0);
-	if (!command->name && words[0] && words[0][0] != '-')
-		return command_misused(command, "unknown command '%s'", words[0]);
 	if (command->command_argv)
 		*command->command_argv = split_off_command(words);
 
 	int count = options_parse(tables, words, &err);
 
+	/* After a mistyped command, its options and arguments are not what is wrong. */
+	if (first && (count != 1 || common.help || common.version) && !screen_takes_word(first))
+		return screen_refuse_word(first);
 	if (count < 0)
 		return command_misused(command, "%s", err.text);
 	if (common.help) {

@@ -10,6 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #define MAX_STACK_DEPTH 16
@@ -191,6 +192,111 @@ int selection_check(const struct selection *selection, const struct machine *mac
 			return unknown_device_error(selection->arguments[i], machine, err);
 	}
 	return 0;
+}
+
+/* The topmost array or drive at or below a block device or pool; NULL if the tree has none. */
+static const char *device_below(struct arena *arena, const struct machine *machine, const char *top)
+{
+	struct name_list stack = stack_below(arena, machine, top);
+
+	for (size_t i = 0; i < stack.count; i++) {
+		const struct array *array = machine_array(machine, stack.names[i]);
+		const struct drive *drive = machine_drive(machine, stack.names[i]);
+
+		if (array || drive)
+			return array ? array->name : drive->name;
+	}
+	for (size_t i = 0; i < machine->drive_count; i++) {
+		const struct drive *drive = machine->drives[i];
+
+		for (size_t part = 0; part < drive->partition_count; part++) {
+			if (name_list_has(stack, drive->partitions[part].name))
+				return drive->name;
+		}
+	}
+	return NULL;
+}
+
+static const char *device_with_label(struct arena *arena, const struct machine *machine,
+				     const char *label)
+{
+	for (size_t i = 0; i < machine->drive_count; i++) {
+		const struct drive *drive = machine->drives[i];
+
+		if (drive->slot.name && strcasecmp(drive->slot.name, label) == 0)
+			return drive->name;
+	}
+	for (size_t i = 0; i < machine->stacks.volume_count; i++) {
+		if (text_equal(machine->stacks.volumes[i].label, label))
+			return device_below(arena, machine, machine->stacks.volumes[i].name);
+	}
+	return NULL;
+}
+
+static const char *device_of_path(struct arena *arena, const struct machine *machine,
+				  const char *path, struct error *err)
+{
+	struct location location;
+
+	if (locate_path(arena, path, &location, err) < 0)
+		return NULL;
+	/* A btrfs or ZFS pool is no block device, so only its mount leads to it. */
+	for (size_t i = 0; i < machine->stacks.mount_count; i++) {
+		const struct mount *mount = &machine->stacks.mounts[i];
+
+		if (mount->pool && location.device && text_equal(mount->path, location.mount_path))
+			location.device = mount->pool;
+	}
+
+	const char *device = location.device ? device_below(arena, machine, location.device) : NULL;
+
+	for (size_t i = 0; !device && i < location.drives.count; i++)
+		device = device_below(arena, machine, location.drives.names[i]);
+	if (!device && location.filesystem)
+		error_set(err, -ENODEV,
+			  "'%.200s' is on no drive of this machine: its filesystem is %.40s", path,
+			  location.filesystem);
+	else if (!device)
+		error_set(err, -ENODEV, "'%.200s' is on no drive of this machine", path);
+	return device;
+}
+
+static const char *find_local_device(struct arena *arena, const struct machine *machine,
+				     const char *word, struct error *err)
+{
+	const char *device = device_below(arena, machine, kernel_name(arena, word));
+	const char *by_label = arena_printf(arena, "/dev/disk/by-label/%s", word);
+	struct stat status;
+
+	if (device)
+		return device;
+	if (stat(word, &status) == 0)
+		return device_of_path(arena, machine, word, err);
+	if (errno != ENOENT && errno != ENOTDIR && strchr(word, '/')) {
+		error_set(err, -ENODEV, "%.200s: %s", word, strerror(errno));
+		return NULL;
+	}
+	return device_below(arena, machine, name_of_path(arena, by_label));
+}
+
+const char *selection_find_device(const struct machine *machine, bool is_local, const char *word,
+				  struct error *err)
+{
+	struct arena *arena = arena_new();
+	const char *name = text_starts_with(word, "/dev/") ? word + strlen("/dev/") : word;
+	const char *device = device_below(arena, machine, name);
+
+	err->code = 0;
+	if (!device && is_local && *word)
+		device = find_local_device(arena, machine, word, err);
+	if (!device && !err->code)
+		device = device_with_label(arena, machine, word);
+	if (!device && !err->code) {
+		unknown_device_error(word, machine, err);
+		err->code = -ENOENT;
+	}
+	arena_free(arena);
+	return device;
 }
 
 static bool is_covered(const struct selection *selection, const struct machine *machine,

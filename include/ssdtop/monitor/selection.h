@@ -12,6 +12,13 @@ struct selection;
 struct selection *selection_new(char *const *arguments);
 void selection_free(struct selection *selection); /* accepts NULL */
 
+/* The one drive or array of `machine` that a word stands for: by any of the names above, a slot's
+ * or filesystem's label, or a file or directory on it. Of several it is the first. Unless
+ * `is_local`, only the tree is searched. NULL with -ENOENT if the word names nothing, or with
+ * -ENODEV if what it names is on no drive. */
+const char *selection_find_device(const struct machine *machine, bool is_local, const char *word,
+				  struct error *err);
+
 /* Kernel names, each once, in the order given; ends with NULL. */
 const char *const *selection_names(const struct selection *selection);
 

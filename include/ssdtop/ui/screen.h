@@ -8,6 +8,7 @@ struct screen_options {
 	struct monitor_options monitor;
 	const struct machine *machine; /* another machine's tree to show instead */
 	struct recording *recording;   /* or one to replay: a file, with a sample, not yet read */
+	const char *device;            /* the drive or array to open on; NULL: follow the busiest */
 	bool no_color, no_mouse, no_save, trace;
 };
 
