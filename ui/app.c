@@ -189,6 +189,13 @@ void app_select(struct app *app, int row)
 	move_selection(app, row);
 }
 
+void app_toggle_following(struct app *app)
+{
+	app->is_following = !app->is_following;
+	app->copy_source[0] = '\0';
+	follow(app);
+}
+
 const char *app_copy_source(const struct app *app)
 {
 	bool is_shown = app->is_following && app->view == VIEW_OVERVIEW && *app->copy_source;
@@ -222,6 +229,7 @@ bool app_show_event(struct app *app, const struct event *event)
 	bool found = app_select_device(app, event->device);
 
 	app->visited_event_id = event->id;
+	app->has_jumped = true;
 	app->first_graph = event_is_stall_or_spike(event) ? GRAPH_LATENCY : GRAPH_THROUGHPUT;
 	timeline_visit(&app->timeline, event->started_s, event->duration_ms / 1000);
 	return found;

@@ -17,6 +17,7 @@
 #include "ssdtop/record/recorder.h"
 #include "ssdtop/record/replay.h"
 #include "ssdtop/results/archive.h"
+#include "ssdtop/store/settings.h"
 
 #include <stdio.h>
 
@@ -557,6 +558,8 @@ struct app {
 	struct follower follower;
 	bool is_following; /* the selection is the follower's, until the user makes one */
 	char copy_source[DEVICE_NAME_SIZE];
+	double moved_s;  /* when it last moved by itself, by the monotonic clock; or 0 */
+	bool has_jumped; /* to an event, with this key: the zoom and graphs are not the user's */
 
 	enum view_id view;
 	unsigned hidden_panels;        /* bit N is panel_id N; never all of them */
@@ -610,6 +613,8 @@ const struct outline_row *app_selection(const struct app *app); /* NULL without 
 void app_select(struct app *app, int row);
 bool app_select_device(struct app *app, const char *device); /* false if it is not in the tree */
 
+void app_toggle_following(struct app *app);
+
 /* While the selection follows the target of a copy, the drive or array that it comes from, also
  * for a while afterwards. Otherwise NULL, as for a copy within one device. */
 const char *app_copy_source(const struct app *app);
@@ -631,6 +636,46 @@ const char *app_counter_error(const struct app *app, const struct outline_row *r
 
 /* Edits a line of text with one key: a character, Backspace, or Ctrl-U to clear it. */
 void line_edit_apply(char *text, size_t size, int key);
+
+/* preferences.c: the panels, graphs, zoom and sort that are remembered. The file is read and
+ * written off the loop. */
+
+/* The first are the panel_ids. */
+enum {
+	PREFERENCE_GRAPH = PANEL_COUNT,
+	PREFERENCE_ZOOM,
+	PREFERENCE_SORT,
+	PREFERENCE_SORT_REVERSED,
+	PREFERENCE_COUNT,
+};
+
+struct preference_values {
+	int values[PREFERENCE_COUNT];
+};
+
+/* Zeroed, it saves nothing. */
+struct preferences {
+	bool is_used, has_unsaved, hid_all_panels;
+	struct settings_entry unsaved[PREFERENCE_COUNT];
+	struct task *task;
+	struct settings_job *job;
+	char failure[512]; /* the first */
+	bool has_shown_failure;
+};
+
+void preferences_load(struct preferences *preferences, struct app *app); /* waits briefly */
+void preferences_close(struct preferences *preferences, struct app *app, FILE *out); /* the same */
+
+/* Before and after a key. Only what it has changed is saved. */
+struct preference_values preferences_of(const struct app *app);
+void preferences_note_changes(struct preferences *preferences, const struct app *app,
+			      const struct preference_values *before);
+
+/* Between the live screen and a replay that it has opened. */
+void preferences_share(struct app *to, const struct app *from);
+
+int preferences_fd(const struct preferences *preferences); /* or -1 */
+void preferences_update(struct preferences *preferences, struct app *app);
 
 /* row_history.c: the history of a row of the tree. A node's is the sum of the drives below it. */
 

@@ -2,6 +2,7 @@
 #include "term/terminal.h"
 #include "views/internal.h"
 
+#include "ssdtop/base/clock.h"
 #include "ssdtop/ui/screen.h"
 
 #include <errno.h>
@@ -26,11 +27,13 @@ enum poll_source {
 	SOURCE_GAME,
 	SOURCE_IDLE_PROCESSES,
 	SOURCE_PROCESS_FILES,
+	SOURCE_PREFERENCES,
 	SOURCE_COUNT
 };
 
 struct screen_loop {
 	struct app app;
+	struct preferences preferences;
 	struct canvas canvas;
 	struct terminal *terminal;
 	bool keys_left; /* curses may have buffered some that poll cannot see */
@@ -48,6 +51,19 @@ static void draw(struct screen_loop *loop)
 	frame_draw(&loop->canvas, shown_app(loop));
 }
 
+static void handle_input(struct screen_loop *loop, struct input input)
+{
+	struct app *app = shown_app(loop);
+	struct preference_values before = preferences_of(app);
+
+	app->has_jumped = false;
+	actions_handle(app, &loop->canvas, input);
+	preferences_note_changes(&loop->preferences, app, &before);
+	if (app->is_nested)
+		preferences_share(&loop->app, app);
+	recording_browser_end_replay_if_quit(&loop->app.recordings);
+}
+
 static void read_keys(struct screen_loop *loop)
 {
 	struct input input;
@@ -58,8 +74,7 @@ static void read_keys(struct screen_loop *loop)
 		/* A key acts on the layout that the previous key left, so redraw. */
 		if (count++)
 			draw(loop);
-		actions_handle(shown_app(loop), &loop->canvas, input);
-		recording_browser_end_replay_if_quit(&loop->app.recordings);
+		handle_input(loop, input);
 	}
 	loop->keys_left = count == MAX_KEYS_PER_FRAME;
 }
@@ -68,11 +83,14 @@ static void read_keys(struct screen_loop *loop)
 static bool take_sample(struct app *app)
 {
 	struct sample *sample = monitor_take(app->monitor);
+	int row = app->rows.selected;
 
 	if (!sample)
 		return false;
 	sample->probe = app->probe ? light_probe_take(app->probe) : (struct probe_sample){ 0 };
 	app_add_sample(app, sample);
+	if (app->rows.selected != row)
+		app->moved_s = clock_monotonic_s();
 	screen_recorder_add(&app->screen_recorder, app->machine, sample);
 	return true;
 }
@@ -111,6 +129,7 @@ static int wait_and_handle(struct screen_loop *loop, struct error *err)
 						   ? process_files_poll_fd(&app->process_view.files)
 						   : -1,
 					   POLLIN, 0 },
+		[SOURCE_PREFERENCES] = { preferences_fd(&loop->preferences), POLLIN, 0 },
 	};
 	int timeout_ms = timeout_ms_of(loop);
 	int ready_count = poll(sources, SOURCE_COUNT, timeout_ms);
@@ -134,8 +153,12 @@ static int wait_and_handle(struct screen_loop *loop, struct error *err)
 	screen_recorder_update(&app->screen_recorder);
 	if (sources[SOURCE_LABEL].revents && label_editor_finish(&app->label_editor))
 		monitor_refresh_tree(app->monitor);
-	if (sources[SOURCE_RECORDINGS].revents)
+	if (sources[SOURCE_RECORDINGS].revents) {
 		recording_browser_update(&app->recordings);
+		preferences_share(shown_app(loop), app);
+	}
+	if (sources[SOURCE_PREFERENCES].revents || loop->preferences.has_unsaved)
+		preferences_update(&loop->preferences, shown_app(loop));
 	if (sources[SOURCE_GAME].revents)
 		game_recorder_update(&app->games);
 	if (sources[SOURCE_IDLE_PROCESSES].revents)
@@ -178,6 +201,7 @@ static int start(struct app *app, const struct screen_options *options, struct e
 		return err->code;
 	app_start(app, monitor, options->machine ?: monitor_machine(monitor),
 		  options->monitor.interval_s);
+	app_select_device(app, options->device);
 	app->test_runner.saves = !options->no_save;
 	app->games.request = monitor ? GAME_AT_LAUNCH : GAME_NO_REQUEST;
 	if (monitor && options->trace)
@@ -191,12 +215,15 @@ int screen_run(const struct screen_options *options, struct error *err)
 
 	if (start(&loop.app, options, err) < 0)
 		return err->code;
+	if (!loop.app.from_file)
+		preferences_load(&loop.preferences, &loop.app);
 	loop.terminal = terminal_open(!options->no_color, !options->no_mouse, err);
 
 	int failure = loop.terminal ? run_until_quit(&loop, err) : err->code;
 
 	terminal_close(loop.terminal);
 	canvas_release(&loop.canvas);
+	preferences_close(&loop.preferences, &loop.app, stderr);
 	screen_recorder_close(&loop.app.screen_recorder, stderr);
 	game_recorder_close(&loop.app.games, stderr);
 	app_release(&loop.app);

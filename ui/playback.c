@@ -38,6 +38,31 @@ static void choose_first_moment(struct app *app)
 	seek_to_cursor(app);
 }
 
+/* The follower is given the whole recording's traffic as that of one second. */
+static void select_busiest(struct app *app)
+{
+	struct arena *arena = arena_new();
+	struct sample whole = *app->sample;
+	int64_t last = history_last_tick(app->history), step = 1;
+	double span_s =
+		(double)(last - history_first_tick(app->history) + 1) * app->timeline.interval_s;
+
+	while (step <= last)
+		step *= 2;
+	whole.devices = arena_alloc(arena, whole.device_count * sizeof(*whole.devices));
+	for (size_t i = 0; i < whole.device_count; i++) {
+		struct device_sample *device = &whole.devices[i];
+		struct history_point point;
+
+		*device = device_sample_unknown(app->sample->devices[i].name, COUNTERS_OK);
+		history_read(app->history, device->name, last, step, &point, 1);
+		for (int metric = 0; metric < METRIC_COUNT; metric++)
+			device->values[metric] = point.mean[metric] * span_s;
+	}
+	app_select_device(app, follower_busiest(app->machine, &whole));
+	arena_free(arena);
+}
+
 static void centre_cursor(struct app *app, int64_t tick)
 {
 	struct timeline *timeline = &app->timeline;
@@ -105,6 +130,8 @@ int playback_start(struct app *app, struct recording *recording, struct error *e
 	choose_first_moment(app);
 	if (app_game(app))
 		choose_first_stutter(app, app_game(app));
+	else if (app->sample && !event_log_totals(history_events(history))->longest_stall.id)
+		select_busiest(app);
 	return 0;
 }
 

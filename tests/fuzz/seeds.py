@@ -26,6 +26,7 @@ OWN_WORDS = {
               "port= port~ switch: switch1: disables= narrows= :1 :16 1x1 6x16 SATA_1",
     "capture": "8086:7a84 8086:464d 8086:467f 8086:15ea 1022:790e 0104 0300 0604 0805 "
                "10000:e1:00.0 server laptop removable acpi_slot hotplug_slot asleep speed_class",
+    "settings": "format sort sort_reversed = # ; \" '",
     "iolog": "trim sync datasync wait 67108864 1152921504606846976",
     "sysfs": "raid0 raid4 raid6 raid10 linear faulty journal write_mostly spare inactive broken "
              "external:imsm external:/md0/0 reshape frozen suspended CRYPT-LUKS2- DMRAID- mpath- "
@@ -89,6 +90,10 @@ def words(_):
 def labels(_):
     return [text + PART_MARK + b"Front # 2" for sample in samples("labels-*")
             for text in (sample, sample.decode().encode("utf-16"), gzip.compress(sample, mtime=0))]
+
+
+def settings(_):
+    return list(samples("settings-*"))
 
 
 def iolog(_):
@@ -224,4 +229,4 @@ def sysfs(top):
 
 TARGETS = {lay_out.__name__: lay_out for lay_out in (
     boards, capture, counters, firmware, frame_log, iolog, labels, manifest, recording, remembered,
-    result, sysfs, tree, words)}
+    result, settings, sysfs, tree, words)}

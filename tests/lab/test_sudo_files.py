@@ -43,6 +43,15 @@ def test_the_files_belong_to_the_user(home):
     assert {(path.stat().st_uid, path.stat().st_gid) for path in home.rglob("*")} == {(UID, UID)}
 
 
+def test_the_settings_belong_to_the_user(home):
+    with Terminal() as terminal:
+        terminal.wait_for("Drives")
+        terminal.type("5sq")
+        terminal.wait_until(lambda: terminal.status() == 0, "its end")
+    assert (home / LABELS).with_name("settings").is_file()
+    assert {(path.stat().st_uid, path.stat().st_gid) for path in home.rglob("*")} == {(UID, UID)}
+
+
 @pytest.mark.parametrize("name", [LABELS, STATE])
 @pytest.mark.parametrize("target", ["file", "missing", "folder"])
 def test_a_link_reaches_nothing_that_is_roots(home, name, target):

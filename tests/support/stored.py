@@ -18,6 +18,10 @@ def boards_path():
     return labels_path().with_name("boards")
 
 
+def settings_path():
+    return labels_path().with_name("settings")
+
+
 def state_path():
     return Path(os.environ["XDG_STATE_HOME"], "ssdtop/hardware.json")
 

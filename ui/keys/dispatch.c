@@ -4,6 +4,10 @@
 #include "../widgets/internal.h"
 #include "internal.h"
 
+#include "ssdtop/base/clock.h"
+
+#define REACTION_S 1.0
+
 bool app_has_offer(const struct app *app)
 {
 	return app->test_runner.offer != OFFER_NONE;
@@ -219,10 +223,12 @@ static int handle_mouse(struct app *app, struct hotspot spot, struct input input
 		return INPUT_ENTER;
 	if (spot.kind == HOTSPOT_PROFILE)
 		test_menu_choose(&app->menu, spot.value);
-	if (spot.kind == HOTSPOT_ROW && spot.value == app->rows.selected && app->view != VIEW_TESTS)
-		return INPUT_ENTER;
-	if (spot.kind == HOTSPOT_ROW)
+	if (spot.kind == HOTSPOT_ROW) {
+		bool was_selected = spot.value == app->rows.selected;
+
 		app_select(app, spot.value);
+		return was_selected && app->view != VIEW_TESTS ? INPUT_ENTER : 0;
+	}
 	if (spot.kind == HOTSPOT_ITEM && spot.value == items->selected)
 		return INPUT_ENTER;
 	if (spot.kind == HOTSPOT_ITEM)
@@ -241,6 +247,18 @@ static int handle_mouse(struct app *app, struct hotspot spot, struct input input
 	return 0;
 }
 
+/* The key may have been meant for the drive that was selected a moment ago. It counts when it is
+ * pressed again, after the hint. */
+static bool refuses_once(struct app *app, int key)
+{
+	if ((key != 't' && key != 'l' && key != 'P') || !app->is_following || !app->moved_s ||
+	    !app_has_selection(app) || app->timeline.has_cursor ||
+	    clock_monotonic_s() - app->moved_s > REACTION_S)
+		return false;
+	app->moved_s = 0;
+	return true;
+}
+
 void actions_handle(struct app *app, const struct canvas *canvas, struct input input)
 {
 	int key = input.key;
@@ -256,7 +274,10 @@ void actions_handle(struct app *app, const struct canvas *canvas, struct input i
 
 	const struct action *action = action_for(app, key);
 
-	if (action)
+	if (action && refuses_once(app, key))
+		app->hint =
+			"The selection has just moved to a busier drive. Press again for that one.";
+	else if (action)
 		action->run(app, key);
 	else if (app_is_labelling(app))
 		label_editor_type(&app->label_editor, key);

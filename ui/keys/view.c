@@ -50,6 +50,17 @@ static bool is_outside_overview(const struct app *app)
 	return app_in_view(app) && app->view != VIEW_OVERVIEW;
 }
 
+static bool can_follow(const struct app *app)
+{
+	return app_has_selection(app) && app->monitor && app->view == VIEW_OVERVIEW;
+}
+
+static bool has_left_busiest(const struct app *app)
+{
+	return can_follow(app) && !app->is_following && app->follower.peak_load > 0 &&
+	       !row_is_named(app_selection(app), app->follower.choice.device);
+}
+
 static bool is_nested(const struct app *app)
 {
 	return app->is_nested;
@@ -58,6 +69,12 @@ static bool is_nested(const struct app *app)
 static void move_selection(struct app *app, int key)
 {
 	app_select(app, app->rows.selected + action_row_step(key, app->rows.rows_in_view));
+}
+
+static void toggle_following(struct app *app, int key)
+{
+	(void)key;
+	app_toggle_following(app);
 }
 
 static void open_pop_up(struct app *app, int key)
@@ -127,6 +144,9 @@ static const struct action rows[] = {
 	  "↑ ↓  k j", "Select a drive, an array, or a link that drives share" },
 	{ { INPUT_PAGE_DOWN, INPUT_PAGE_UP, INPUT_HOME, INPUT_END }, app_has_selection, move_selection,
 	  NULL, NULL, 0, "PgUp PgDn", "Move by a page; Home and End go to the ends" },
+	{ { 'F' }, has_left_busiest, toggle_following, "F", "follow", 4, NULL, NULL },
+	{ { 'F' }, can_follow, toggle_following, NULL, NULL, 0,
+	  "F", "Follow the busiest drive, as at the start, or stop" },
 	{ { INPUT_ENTER }, app_has_selection, open_pop_up, "Enter", "details", 2,
 	  "Enter", "Show all that is known about the selection" },
 	{ { 't' }, app_can_test, action_offer_test, "t", "test", 1,

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#define WIDTH_FOR_LONG_FOLLOWING 110
 #define WIDTH_FOR_FULL_RATES 110
 
 static int note_width(const struct outline_row *row)
@@ -117,6 +118,14 @@ static void draw_summary(struct canvas *canvas, struct rect border, const struct
 	}
 }
 
+static void draw_following(struct canvas *canvas, struct rect *border, const struct app *app)
+{
+	if (app->is_following && app->view == VIEW_OVERVIEW && app->machine->drive_count > 1)
+		box_title_right(canvas, border, STYLE_DIM,
+				border->width >= WIDTH_FOR_LONG_FOLLOWING ? "following the busiest"
+									  : "following");
+}
+
 int tree_panel_height(const struct app *app)
 {
 	return max_int((int)app->outline->row_count, 1) + 2;
@@ -135,7 +144,9 @@ void tree_panel_draw(struct canvas *canvas, struct rect area, struct app *app)
 		return;
 	}
 	fit_columns(columns, app, box.inside);
-	if (!full_link_draw(canvas, box.bottom, app))
+	if (!full_link_draw(canvas, box.bottom, app)) {
+		draw_following(canvas, &box.bottom, app);
 		draw_summary(canvas, box.bottom, columns, app_selection(app));
+	}
 	rows_draw(canvas, box, columns, TREE_COLUMN_COUNT, app, draw_row);
 }
