@@ -177,6 +177,7 @@ const struct field drive_fields[] = {
 	{ BOOL("removable", drive, removable) },
 	{ BOOL("was_busy", drive, was_busy) },
 	{ BOOL("takes_trim", drive, takes_trim) },
+	{ BOOL("held", drive, is_held), .is_rare = true, DERIVED },
 	{ WORD("offline", drive, offline, offline_names) },
 	{ WORD("transport", drive, transport, transport_names) },
 	{ TEXT("driver", drive, driver) },

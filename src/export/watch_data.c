@@ -26,10 +26,45 @@ static const struct field copy_fields[] = {
 	{ 0 },
 };
 
+static void write_unplug_text(const struct field_writer *writer, json_object *object,
+			      const char *key, const void *owner)
+{
+	char text[UNPLUG_TEXT_SIZE];
+
+	(void)writer;
+	unplug_describe(text, owner);
+	json_object_object_add(object, key, json_text(*text ? text : NULL));
+}
+
+static const struct field unplug_fields[] = {
+	{ WORD("state", unplug_drive, state, unplug_state_names) },
+	{ CUSTOM("text", write_unplug_text, NULL) },
+	{ 0 },
+};
+
+static void add_unplug(json_object *document, const struct sample *sample,
+		       const struct unplug_table *table)
+{
+	json_object *devices = json_object_object_get(document, "devices");
+
+	for (size_t i = 0; i < sample->device_count; i++) {
+		const struct unplug_drive *drive =
+			unplug_table_find(table, sample->devices[i].name);
+		json_object *device = json_object_array_get_idx(devices, i);
+
+		if (drive)
+			fields_write(&(struct field_writer){ 0 }, json_add_object(device, "unplug"),
+				     unplug_fields, drive);
+		else
+			json_add_null(device, "unplug");
+	}
+}
+
 void sample_print_json(FILE *out, const struct sample *sample, const struct usage_snapshot *usage)
 {
 	json_object *document = sample_to_json(sample, false);
 
+	add_unplug(document, sample, &usage->unplug);
 	if (usage->copy.is_copying)
 		fields_write(&(struct field_writer){ 0 }, json_add_object(document, "copy"),
 			     copy_fields, &usage->copy);

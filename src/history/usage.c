@@ -14,7 +14,10 @@ struct usage {
 
 struct usage_snapshot usage_snapshot_copy(const struct usage_snapshot *snapshot)
 {
-	return (struct usage_snapshot){ process_table_copy(&snapshot->processes), snapshot->copy };
+	struct usage_snapshot copy = *snapshot;
+
+	copy.processes = process_table_copy(&snapshot->processes);
+	return copy;
 }
 
 void usage_snapshot_release(struct usage_snapshot *snapshot)
@@ -53,6 +56,7 @@ void usage_free(struct usage *usage)
 void usage_add(struct usage *usage, const struct machine *machine, const struct sample *sample)
 {
 	process_table_add(&usage->live.processes, sample);
+	unplug_table_add(&usage->live.unplug, machine, sample);
 
 	struct copy_verdict copy =
 		copy_window_add(usage->window, machine, sample, &usage->live.processes);

@@ -89,6 +89,13 @@ bool drive_can_sleep(const struct drive *drive)
 	return drive && drive_is_physical(drive) && drive->transport != TRANSPORT_VIRTIO;
 }
 
+/* Soldered eMMC has no speed class. */
+bool drive_is_unpluggable(const struct drive *drive)
+{
+	return drive->transport == TRANSPORT_USB || drive->speed_class ||
+	       node_is_external(drive->parent);
+}
+
 bool drive_is_below(const struct drive *drive, const struct node *node)
 {
 	for (const struct node *above = drive->parent; above; above = above->parent) {

@@ -74,8 +74,13 @@ uint64_t probe_fingerprint(void)
 
 uint64_t probe_mounts_fingerprint(void)
 {
+	struct arena *scratch = arena_new();
+	struct name_list held = fs_held_devices(scratch);
 	uint64_t hash = HASH_START;
 
 	mounts_each_line(hash_mount_line, &hash);
+	for (size_t i = 0; i < held.count; i++)
+		hash = hash_text(hash, held.names[i]);
+	arena_free(scratch);
 	return hash;
 }

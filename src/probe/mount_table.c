@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #include "ssdtop/base/text.h"
+#include "ssdtop/sys/fs.h"
 #include "ssdtop/sys/mounts.h"
 
 #include <errno.h>
@@ -249,6 +250,7 @@ void probe_mounts(struct facts *facts)
 
 	for (size_t i = 0; i < table->count; i++)
 		add_mount(facts, table, &table->entries[i], is_real);
+	facts->stacks.held = is_real ? fs_held_devices(table->arena) : (struct name_list){ 0 };
 	probe_trim_schedule(&facts->stacks, table);
 	mount_table_close(table);
 }

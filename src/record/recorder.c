@@ -71,13 +71,14 @@ static void write_with_tree(struct recorder *recorder, json_object *document)
 /* Changes with anything that must be recorded at once. */
 static uint64_t shape_of(const struct machine *machine)
 {
-	uint64_t shape = machine->array_count * 1009 + machine->finding_count;
+	uint64_t shape = (machine->array_count * 1009 + machine->stacks.volume_count) * 1009 +
+			 machine->finding_count;
 
 	for (size_t i = 0; i < machine->drive_count; i++) {
 		const struct drive *drive = machine->drives[i];
 
 		shape = shape * 1000003 + drive->ceiling_bytes_per_s + drive->size_bytes +
-			drive->mount_count;
+			drive->mount_count * 2 + drive->is_held;
 	}
 	return shape;
 }

@@ -36,6 +36,43 @@ uint64_t fs_fingerprint(void)
 	return hash;
 }
 
+struct held_devices {
+	struct arena *arena;
+	struct name_list names;
+};
+
+static bool add_swap_device(void *context, char *line)
+{
+	struct held_devices *held = context;
+
+	line[strcspn(line, " \t")] = '\0';
+	if (text_starts_with(line, "/dev/"))
+		name_list_add(held->arena, &held->names, basename(line));
+	return true;
+}
+
+static void add_entries(struct held_devices *held, const char *dir, const char *name)
+{
+	struct name_list entries = sysfile_list(held->arena, dir, name, "");
+
+	for (size_t i = 0; i < entries.count; i++)
+		*ARENA_PUSH(held->arena, held->names.names, held->names.count) = entries.names[i];
+}
+
+struct name_list fs_held_devices(struct arena *arena)
+{
+	struct name_list btrfs_dirs = sysfile_list_paths(arena, FS_DIR "/btrfs", "");
+	struct held_devices held = { .arena = arena };
+
+	sysfile_each_line("/proc/swaps", add_swap_device, &held);
+	add_entries(&held, FS_DIR, "ext4");
+	add_entries(&held, FS_DIR, "xfs");
+	add_entries(&held, FS_DIR, "f2fs");
+	for (size_t i = 0; i < btrfs_dirs.count; i++)
+		add_entries(&held, btrfs_dirs.names[i], "devices");
+	return held.names;
+}
+
 /* ext4 names an external journal only in the name of its thread: "jbd2/sdb1", cut to 15 bytes. */
 const char *fs_ext4_journal(struct arena *arena, const char *device)
 {

@@ -159,6 +159,15 @@ static void add_mount(struct builder *builder, struct arena *scratch, struct mou
 		*ARENA_PUSH(arena, machine->stacks.mounts, machine->stacks.mount_count) = mount;
 }
 
+static bool is_held(const struct drive *drive, struct name_list held)
+{
+	bool is_found = name_list_has(held, drive->name);
+
+	for (size_t i = 0; i < drive->partition_count; i++)
+		is_found |= name_list_has(held, drive->partitions[i].name);
+	return is_found && !drive->mount_count && drive_is_unpluggable(drive);
+}
+
 void builder_add_stacks(struct builder *builder)
 {
 	const struct stack_facts *facts = &builder->facts->stacks;
@@ -171,8 +180,12 @@ void builder_add_stacks(struct builder *builder)
 		add_array(builder, scratch, &facts->arrays[i]);
 	for (size_t i = 0; i < facts->mount_count; i++)
 		add_mount(builder, scratch, facts->mounts[i]);
-	for (size_t i = 0; i < machine->drive_count; i++)
-		sort_mounts(scratch, machine->drives[i]->mounts, &machine->drives[i]->mount_count);
+	for (size_t i = 0; i < machine->drive_count; i++) {
+		struct drive *drive = machine->drives[i];
+
+		sort_mounts(scratch, drive->mounts, &drive->mount_count);
+		drive->is_held = is_held(drive, facts->held);
+	}
 	for (size_t i = 0; i < machine->array_count; i++)
 		sort_mounts(scratch, machine->arrays[i]->mounts, &machine->arrays[i]->mount_count);
 	sort_mounts(scratch, machine->stacks.mounts, &machine->stacks.mount_count);

@@ -41,7 +41,7 @@ def test_it_is_a_tree_and_then_the_stream_of_watch(machine, file):
     assert len([line for line in rest if "tree" in line][-1]["tree"]["drives"]) == 5
     assert set(first) == set(watched) - {"unwatched_s"}
     assert set(watched["devices"][0]) - set(rest[-1]["devices"][0]) == {
-        "traced", "temperature", "space"}
+        "traced", "temperature", "space", "unplug"}
     assert any(device(sample, "nvme0n1").get("temperature", {}).get("celsius")
                for sample in samples_of(file))
     assert summary_of(file)["total"]["read_bytes"] == pytest.approx(2469135 * 512, rel=0.005)

@@ -51,7 +51,8 @@ def test_json_has_every_key(machine):
     assert sorted(names(sample)) == sorted(DEVICES)
     assert device(sample, "sda") == {"name": "sda", "state": "ok", **dict.fromkeys(FIGURES, 0),
                                      "read_latency_us": None, "write_latency_us": None,
-                                     "traced": None, "temperature": ANY, "space": NO_SPACE}
+                                     "traced": None, "temperature": ANY, "space": NO_SPACE,
+                                     "unplug": None}
     assert sample["total"] == {READ: 0, WRITE: 0}
     assert sample["events"] == sample["ongoing"] == []
 
@@ -140,7 +141,7 @@ def test_without_accounting_the_figures_are_unknown(machine):
     sample = run_json(*ONCE, "--json", "sda", prefix=machine.prefix)
     assert sample["devices"] == [{"name": "sda", "state": "accounting-off",
                                   **dict.fromkeys(FIGURES), "traced": None, "temperature": ANY,
-                                  "space": NO_SPACE}]
+                                  "space": NO_SPACE, "unplug": None}]
     assert sample["total"] == {READ: None, WRITE: None}
     assert "accounting is off" in run(*ONCE, prefix=machine.prefix).stdout
 

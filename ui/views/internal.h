@@ -162,6 +162,9 @@ void usage_panel_draw(struct canvas *canvas, struct rect area, struct app *app);
 /* Takes its rows off the bottom of `area`, if there is a copy to describe. */
 void copy_verdict_take(struct canvas *canvas, struct rect *area, const struct copy_verdict *copy);
 
+/* Whether a drive can be unplugged. It takes its room off the start of the event line. */
+void unplug_note_draw(struct canvas *canvas, struct rect *line, struct app *app);
+
 /* Without room of its own, a copy borrows the event line, unless that has news. */
 bool copy_line_draw(struct canvas *canvas, struct rect line, struct app *app);
 

@@ -77,6 +77,7 @@ void overview_draw(struct canvas *canvas, struct rect area, struct app *app)
 	int usage_height = usage_panel_height(area.height - tree_panel_height(app), app);
 	struct rect event_line = rect_take_bottom(&area, event_line_height(area, app));
 
+	unplug_note_draw(canvas, &event_line, app);
 	if (usage_height > 1 || !copy_line_draw(canvas, event_line, app))
 		event_line_draw(canvas, event_line, app);
 	usage_panel_draw(canvas, rect_take_bottom(&area, usage_height), app);

@@ -302,3 +302,48 @@ bool copy_line_draw(struct canvas *canvas, struct rect line, struct app *app)
 	draw_pressure(canvas, &line, usage->copy.waiting_percent);
 	return true;
 }
+
+/* Of several drives, the one that is furthest from safe. */
+static const struct unplug_drive *unplug_news(const struct unplug_table *table)
+{
+	const struct unplug_drive *news = NULL;
+
+	for (size_t i = 0; i < table->count; i++) {
+		const struct unplug_drive *drive = &table->drives[i];
+
+		if (drive->is_news && drive->state && (!news || drive->state < news->state))
+			news = drive;
+	}
+	return news;
+}
+
+void unplug_note_draw(struct canvas *canvas, struct rect *line, struct app *app)
+{
+	const struct usage_snapshot *usage = app_usage(app);
+	const struct outline_row *row = app_selection(app);
+	const struct event *hitch =
+		&event_log_totals(history_events(app->history))->latest_stall_or_spike;
+	const struct unplug_drive *drive =
+		row && row->drive ? unplug_table_find(&usage->unplug, row->drive->name) : NULL;
+	char text[UNPLUG_TEXT_SIZE];
+
+	/* What the user may be waiting for comes before a fresh event, and that before the rest. */
+	if (!drive || !drive->is_news) {
+		bool has_event =
+			hitch->id && usage->processes.time_s - hitch->started_s < FRESH_HITCH_S;
+
+		drive = unplug_news(&usage->unplug) ?: has_event ? NULL : drive;
+	}
+	if (!line->height || !drive || !drive->state ||
+	    (app->timeline.has_cursor && event_at_cursor(app)))
+		return;
+	unplug_describe(text, drive);
+
+	struct rect note = rect_take_left(line, (int)strlen(text) + 2);
+
+	canvas_printf(canvas, &note,
+		      drive->state == UNPLUG_SAFE                         ? STYLE_GOOD
+		      : drive->state == UNPLUG_MOUNTED || !drive->is_news ? STYLE_TEXT
+									  : STYLE_WARNING,
+		      " %s", text);
+}

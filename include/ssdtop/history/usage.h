@@ -1,12 +1,14 @@
-/* Who is using the drives, and how a copy is going. No I/O. */
+/* Who is using the drives, how a copy is going, and what can be unplugged. No I/O. */
 #pragma once
 
 #include "ssdtop/history/copy.h"
 #include "ssdtop/history/process_table.h"
+#include "ssdtop/history/unplug.h"
 
 struct usage_snapshot {
 	struct process_table processes;
 	struct copy_verdict copy;
+	struct unplug_table unplug;
 };
 
 struct usage_snapshot usage_snapshot_copy(const struct usage_snapshot *snapshot);

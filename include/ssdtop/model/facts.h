@@ -12,6 +12,7 @@ struct stack_facts {
 	struct arena *mounts_arena; /* separate, as mounts change far more often */
 	struct mount *mounts;
 	size_t mount_count;
+	struct name_list held; /* swap, and filesystems mounted in any namespace. Not stored */
 	enum trim_schedule trim_schedule;
 };
 

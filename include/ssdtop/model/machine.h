@@ -216,6 +216,7 @@ struct drive {
 	bool removable;  /* removable medium: a USB stick or card reader, not an enclosure */
 	bool was_busy;   /* had requests in flight just before its link was read */
 	bool takes_trim; /* supports discard, as the kernel sees it; a USB bridge may hide it */
+	bool is_held;    /* unpluggable and without a mount here, but swap or mounted elsewhere */
 	enum offline_reason offline;
 	enum transport transport;
 	const char *driver;                 /* of a USB drive: "uas" or "usb-storage" */
@@ -310,6 +311,8 @@ bool drive_is_physical(const struct drive *drive);
 /* A hard disk, USB stick or memory card. A virtual disk's rotational flag means nothing. */
 bool drive_is_slow_medium(const struct drive *drive); /* false for NULL */
 bool drive_can_sleep(const struct drive *drive);      /* false for NULL */
+/* On USB or Thunderbolt, or an SD card. */
+bool drive_is_unpluggable(const struct drive *drive);
 bool drive_is_below(const struct drive *drive, const struct node *node);
 
 /* VMD is Intel's Volume Management Device, which puts NVMe drives in a PCI domain of its own. */

@@ -11,6 +11,10 @@ const char *fs_dir(struct arena *arena, const char *type, const char *uuid);
 /* Changes with the members of btrfs, and with the pools of bcachefs and ZFS. */
 uint64_t fs_fingerprint(void);
 
+/* The block devices that are swap, or that ext4, XFS, F2FS or btrfs has open: also in another mount
+ * namespace, or after a lazy unmount. Other filesystems do not show that. */
+struct name_list fs_held_devices(struct arena *arena);
+
 /* The block device of an ext4's external journal, or NULL. */
 const char *fs_ext4_journal(struct arena *arena, const char *device);
 
