@@ -434,7 +434,7 @@ static void find_ends_by_rate(const struct copy_window *window, const struct mac
 
 	*target = find_end(window, machine, TARGET, NAN);
 	evidence->is_buffered =
-		has_backlog(window) || fmax(in, out) > SIGNIFICANT_SHARE * target->flow.bytes_per_s;
+		has_backlog(window) || SIMILAR_RATIO * fmax(in, out) > target->flow.bytes_per_s;
 	if (!evidence->is_buffered)
 		evidence->issued_bytes_per_s = target->flow.bytes_per_s;
 	if (evidence->issued_bytes_per_s >= SIGNIFICANT_SHARE * target->flow.bytes_per_s)
@@ -569,6 +569,7 @@ static void describe_stream(const struct copy_window *window, const struct copy_
 	text_copy(verdict->program, sizeof(verdict->program), stream->process.name);
 	verdict->bytes_per_s = evidence->has_stopped ? out : evidence->issued_bytes_per_s;
 	verdict->cause = stream->cause;
+	verdict->is_draining = evidence->has_stopped;
 	verdict->has_data_in_ram = evidence->has_backlog || stream->owed_bytes >= MIN_OWED_BYTES;
 	if (evidence->has_backlog && out >= 1)
 		verdict->left_s = window->unwritten_bytes / out;

@@ -307,7 +307,10 @@ static bool explain_end(const struct machine *machine, struct event_list ongoing
 	for (size_t k = 0; end->name && k < COUNT_OF(kinds); k++) {
 		for (const struct event *event = ongoing.items;
 		     event && event < ongoing.items + ongoing.count; event++) {
-			if (event->kind != kinds[k] || !event_affects(machine, event, end->name) ||
+			/* An end that idles is not held back by its heat or its cache. */
+			if (event->kind != kinds[k] ||
+			    (event->kind != EVENT_LINK_FULL && end->busy_share < IDLE_SHARE) ||
+			    !event_affects(machine, event, end->name) ||
 			    (event->kind == EVENT_WRITE_CLIFF &&
 			     (!is_target || event->cause == CAUSE_TRIM)))
 				continue;
@@ -333,12 +336,16 @@ struct copy_cause copy_find_cause(const struct machine *machine,
 				  const struct copy_evidence *evidence, struct event_list ongoing)
 {
 	const struct copy_end *source = &evidence->source, *target = &evidence->target;
+	struct copy_cause cause = { 0 };
 
-	if (evidence->has_stopped)
-		return cause_of(evidence->has_backlog || evidence->owed_bytes >= MIN_OWED_BYTES
-					? LIMIT_WRITEBACK
-					: LIMIT_UNKNOWN,
-				DETAIL_NONE, NULL);
+	if (evidence->has_stopped) {
+		if (evidence->has_backlog && explain_end(machine, ongoing, target, true, &cause))
+			return cause;
+		cause.limit = evidence->has_backlog || evidence->owed_bytes >= MIN_OWED_BYTES
+				      ? LIMIT_WRITEBACK
+				      : LIMIT_UNKNOWN;
+		return cause;
+	}
 	if (syncs(evidence) && source->busy_share < BUSY_SHARE &&
 	    (target->busy_share >= IDLE_SHARE ||
 	     (target->busy_share >= MIN_SYNC_SHARE && !sleeps(&evidence->writer) &&
@@ -346,8 +353,8 @@ struct copy_cause copy_find_cause(const struct machine *machine,
 		return sync_cause(evidence);
 
 	const struct copy_end *slower = slower_end(evidence);
-	struct copy_cause cause = slower ? end_cause(evidence, slower) : other_cause(evidence);
 
+	cause = slower ? end_cause(evidence, slower) : other_cause(evidence);
 	if (cause.limit == LIMIT_SMALL_FILES || cause.detail == DETAIL_SMALL_REQUESTS ||
 	    cause.detail == DETAIL_SLEEPS)
 		return cause;
@@ -355,11 +362,9 @@ struct copy_cause copy_find_cause(const struct machine *machine,
 		return cause_of(LIMIT_UNKNOWN, DETAIL_FILLS_RAM, NULL);
 	if (cause.limit == LIMIT_PROGRAM)
 		return cause;
-	/* An end that idles is not held back by its heat or its cache. */
-	if (slower != source && target->busy_share >= BUSY_SHARE &&
-	    explain_end(machine, ongoing, target, true, &cause))
+	if (slower != source && explain_end(machine, ongoing, target, true, &cause))
 		return cause;
-	if (slower != target && source->busy_share >= BUSY_SHARE)
+	if (slower != target)
 		explain_end(machine, ongoing, source, false, &cause);
 	return cause;
 }

@@ -86,11 +86,10 @@ void copy_describe(char text[COPY_TEXT_SIZE], const struct copy_verdict *copy, b
 void copy_describe_whole(char text[COPY_TEXT_SIZE], const struct copy_verdict *copy)
 {
 	char rest[COPY_TEXT_SIZE];
-	bool is_draining = copy->cause.limit == LIMIT_WRITEBACK;
-	bool has_source = *copy->source && !is_draining;
+	bool has_source = *copy->source && !copy->is_draining;
 
 	*text = '\0';
-	if (*copy->program && !is_draining)
+	if (*copy->program && !copy->is_draining)
 		APPEND("%s %s", copy->program, has_source ? "copies" : "writes");
 	else
 		APPEND(has_source ? "Copying" : "Writing");

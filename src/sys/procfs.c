@@ -1,5 +1,6 @@
 #include "ssdtop/sys/procfs.h"
 
+#include "ssdtop/base/clock.h"
 #include "ssdtop/base/text.h"
 
 #include <ctype.h>
@@ -152,6 +153,11 @@ int proc_read_stat(const char *root, int pid, struct proc_files files, struct pr
 	stat->reaped_mark = fields[FIELD_CHILD_MINOR_FAULTS] + fields[FIELD_CHILD_MAJOR_FAULTS] +
 			    fields[FIELD_CHILD_USER_TICKS] + fields[FIELD_CHILD_SYSTEM_TICKS];
 	return 0;
+}
+
+double proc_age_s(uint64_t start_ticks)
+{
+	return clock_boot_s() - (double)start_ticks / (double)sysconf(_SC_CLK_TCK);
 }
 
 int64_t proc_owner(const char *root, int pid)

@@ -80,7 +80,7 @@ static struct copy_verdict evaluate(struct scene scene)
 				     .read_bytes_per_s = scene.read * MB,
 				     .write_bytes_per_s = (scene.dirtied ?: scene.written) * MB };
 	struct usage *usage = usage_new();
-	double growth = scene.writeback_mb || scene.dirtied ? scene.dirtied - scene.written : 0;
+	double growth = scene.writeback_mb ? scene.dirtied - scene.written : scene.dirtied;
 
 	usage_focus(usage, scene.focus);
 	sample.ongoing = (struct event_list){ &scene.event, *scene.event.device != 0 };
@@ -187,6 +187,8 @@ Test(copy, a_slow_target_and_then_what_is_left_in_ram)
 	expect_limit(scene, LIMIT_WRITEBACK, "");
 	cr_expect_str_eq(evaluate(scene).target, "to");
 	cr_expect_float_eq(evaluate(scene).left_s, 20, 0.5);
+	scene.event = (struct event){ .kind = EVENT_WRITE_CLIFF, .device = "to" };
+	expect_limit(scene, LIMIT_CACHE, "to");
 }
 
 Test(copy, two_busy_ends_in_step_tell_nothing)
@@ -227,6 +229,17 @@ Test(copy, a_direct_copy_waits_for_one_end)
 	expect_limit(scene, LIMIT_TARGET, "to");
 	scene.read_depth = scene.write_depth = 0.5;
 	expect_limit(scene, LIMIT_UNKNOWN, "");
+}
+
+Test(copy, background_writes_to_ram_do_not_hide_a_direct_copy)
+{
+	expect_limit((struct scene){ .read = 40,
+				     .read_depth = 0.1,
+				     .written = 40,
+				     .write_depth = 0.9,
+				     .dirtied = 15,
+				     .waiting_percent = 90 },
+		     LIMIT_TARGET, "to");
 }
 
 Test(copy, events_and_ceilings_explain_the_slow_end)

@@ -35,6 +35,18 @@ Test(events, a_long_write_that_drops_is_a_cliff_and_no_spike)
 	ASSERT_HOLDS(rig.ended->text, "after 4.3");
 }
 
+Test(events, a_queue_that_runs_low_just_at_the_drop_hides_no_cliff)
+{
+	DRIVE_A->jobs[0] = LARGE(WRITES, 8);
+	rig_run(10);
+	DRIVE_A->jobs[0] = LARGE(WRITES, 1);
+	rig_slow(DRIVE_A, 4, 0.5);
+	DRIVE_A->jobs[0] = LARGE(WRITES, 8);
+	rig_slow(DRIVE_A, 4, 10);
+	rest();
+	cr_assert_float_eq(rig_only(EVENT_WRITE_CLIFF)->slowdown, 4, 0.3);
+}
+
 Test(events, a_writer_that_asks_for_less_or_has_to_share_meets_no_cliff)
 {
 	DRIVE_A->jobs[0] = LARGE(WRITES, 8);

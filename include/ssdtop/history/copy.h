@@ -48,6 +48,7 @@ struct copy_verdict {
 	double bytes_per_s;
 	struct copy_cause cause;
 	bool has_data_in_ram;
+	bool is_draining;       /* the program writes no more */
 	double unwritten_bytes; /* in RAM, for all drives */
 	double left_s;          /* until that is on a drive; NAN unless it is being written out */
 	double waiting_percent; /* I/O pressure */

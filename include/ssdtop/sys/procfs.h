@@ -48,6 +48,8 @@ void proc_files_close(struct proc_files *files);
 int proc_read_io(const char *root, int pid, struct proc_files files, struct io_bytes *bytes);
 int proc_read_stat(const char *root, int pid, struct proc_files files, struct proc_stat *stat);
 
+double proc_age_s(uint64_t start_ticks);
+
 int64_t proc_owner(const char *root, int pid); /* the uid, or -1 */
 
 /* The strings of "environ" or "cmdline", as far as their first 128 KiB go. */

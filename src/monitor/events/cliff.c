@@ -11,6 +11,7 @@
 #define MIN_FAST_S 0.45
 #define MIN_FAST_BYTES (64.0 * MIB)
 #define FAST_TIME_CONSTANT_S 10.0 /* a disk slows gradually towards its inner tracks */
+#define MAX_UNLIKE_S 0.6
 #define MIN_SLOW_S 2.0
 #define END_AFTER_RECOVERED_S 2.0
 #define END_AFTER_IDLE_S 2.0
@@ -102,7 +103,10 @@ static void add_writes(struct device_state *state, const struct sample *sample,
 		cliff->recovered_s = 0;
 		event_context_add(&cliff->context, state, sample);
 		event_context_add_trim(&cliff->context, state, &cliff->episode);
+	} else if (is_slow && !has_same_demand && cliff->unlike_s + interval_s <= MAX_UNLIKE_S) {
+		cliff->unlike_s += interval_s; /* writeback's queue runs low between its batches */
 	} else {
+		cliff->unlike_s = 0;
 		if (is_slow && !has_same_demand)
 			cliff->fast_s = 0; /* a different load: measure its speed afresh */
 		add_fast(cliff, bytes, depth, size_bytes, others_per_write, busy_share, interval_s);

@@ -195,6 +195,7 @@ struct cliff_state {
 	double fast_busy_share;
 	double fast_others_per_write; /* reads and flushes */
 	double slow_s, slow_bytes, recovered_s, idle_s;
+	double unlike_s; /* slow, but under another load than when it was fast */
 };
 
 struct thermal_state {

@@ -1,7 +1,6 @@
 /* The processes below a pid. Steam's wrappers and Proton make dozens, of which one is the game. */
 #include "internal.h"
 
-#include "ssdtop/base/clock.h"
 #include "ssdtop/base/text.h"
 #include "ssdtop/sys/child.h"
 
@@ -30,7 +29,7 @@ struct game_process *game_tree_find(const struct game_tree *tree, int pid)
 
 static void add_process(struct game_tree *tree, int pid, const struct proc_stat *stat, double now_s)
 {
-	double age_s = clock_boot_s() - (double)stat->start_ticks / (double)sysconf(_SC_CLK_TCK);
+	double age_s = proc_age_s(stat->start_ticks);
 
 	if (tree->count == MAX_GAME_PROCESSES)
 		return;

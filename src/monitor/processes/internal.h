@@ -182,7 +182,7 @@ struct transfers;
 struct transfers *transfers_new(const char *proc_dir); /* which must outlive it */
 void transfers_free(struct transfers *transfers);
 
-/* False if it is not due, cannot be read, or was polled for the first time. */
+/* False if it is not due, cannot be read, or has only now got its baseline. */
 bool transfers_poll(struct transfers *transfers, const struct process *process, double now_s,
 		    struct transfer *transfer);
 

@@ -3,6 +3,7 @@
  * the like, if nearly all the candidates are on one drive. */
 #include "internal.h"
 
+#include "ssdtop/base/clock.h"
 #include "ssdtop/base/text.h"
 #include "ssdtop/base/units.h"
 
@@ -10,9 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #define SECOND_POLL_S 0.2
 #define POLL_S 0.45
+#define YOUNG_S 1.5
 #define MAX_POLL_S 8.0              /* it backs off to this while no position moves */
 #define POLL_S_PER_DESCRIPTOR 0.005 /* each costs some microseconds */
 #define MAX_RETRIES 3
@@ -135,6 +138,11 @@ static struct choice choose_moving(const struct poll *poll, enum role role, doub
 		struct choice choice = { file, moved_bytes(role, file, before), .is_new = !before };
 
 		if (file == excluded || !can_be(role, file))
+			continue;
+		/* A young process's standard streams are older than it is. */
+		if (!before && file->fd <= STDERR_FILENO && !poll->followed->period_s &&
+		    (choice.moved_bytes < MIN_MOVED_SHARE * bytes ||
+		     choice.moved_bytes > MAX_MOVED_RATIO * bytes + MOVED_SLACK_BYTES))
 			continue;
 		if (before &&
 		    choice.moved_bytes >= fmax(MIN_MOVED_SHARE * bytes, moving.moved_bytes))
@@ -439,15 +447,17 @@ static struct followed *follow(struct transfers *transfers, const struct io_acco
 	if (oldest->pid && oldest->polled_s >= now_s)
 		return NULL;
 	*oldest = (struct followed){ account->pid, account->start_ticks, .files = oldest->files };
+	oldest->files.count = 0;
+	oldest->latest.done_percent = NAN;
 	return oldest;
 }
 
 /* A small file may be closed before it has been looked at, so a small process is read again. */
-static int read_descriptors(const struct poll *poll)
+static int read_descriptors(const struct poll *poll, bool has_baseline)
 {
 	struct transfers *transfers = poll->transfers;
 	const struct followed *followed = poll->followed;
-	bool may_retry = followed->period_s > 0 && poll->written_bytes > 0 &&
+	bool may_retry = has_baseline && poll->written_bytes > 0 &&
 			 (followed->latest.is_new_file || !*followed->latest.target);
 	int failure, retries = may_retry ? MAX_RETRIES : 0;
 
@@ -473,32 +483,33 @@ bool transfers_poll(struct transfers *transfers, const struct process *process, 
 	if (!followed || now_s < followed->polled_s + followed->period_s)
 		return false;
 
+	/* A young process needs no baseline: it has opened and moved everything just now. */
+	bool is_first = followed->period_s == 0;
+	double span_s = is_first ? proc_age_s(account->start_ticks) : now_s - followed->polled_s;
 	struct poll poll = {
 		.transfers = transfers,
 		.followed = followed,
 		.now_s = now_s,
-		.span_s = now_s - followed->polled_s,
+		.span_s = span_s,
 		.read_bytes = increase(account->total.read, followed->total.read),
 		.read_call_bytes =
 			increase(account->total.read_call_bytes, followed->total.read_call_bytes),
 		.written_bytes = increase(account->total.written, followed->total.written),
 	};
-	bool is_first = followed->period_s == 0,
-	     is_known = read_descriptors(&poll) == 0 && !is_first;
+	bool has_baseline = !is_first || (span_s > 0 && span_s < YOUNG_S);
+	bool is_known = read_descriptors(&poll, has_baseline) == 0 && has_baseline;
 	size_t cost = transfers->files.listed_count;
 	double period_s = is_first ? SECOND_POLL_S : fmin(2 * followed->period_s, MAX_POLL_S);
 
 	if (is_known) {
-		*transfer = (struct transfer){ .pid = account->pid,
-					       .done_percent = NAN,
-					       .left_s = NAN,
-					       .file_bytes = NAN,
-					       .cpu_percent = process->cpu_ns
-								      ? increase(process->cpu_ns,
-										 followed->cpu_ns) /
-										1e7 / poll.span_s
-								      : NAN };
-		if (describe_files(&poll, transfer))
+		double cpu_s = process->cpu_ns
+				       ? increase(process->cpu_ns, followed->cpu_ns) / NS_PER_S
+				       : NAN;
+
+		*transfer =
+			(struct transfer){ account->pid, .done_percent = NAN, .left_s = NAN,
+					   .cpu_percent = 100 * cpu_s / span_s, .file_bytes = NAN };
+		if (describe_files(&poll, transfer) && !is_first)
 			period_s = POLL_S;
 		if (poll.written_bytes > 0)
 			transfer->wait = wait_of(transfers->proc_dir, account, &cost);

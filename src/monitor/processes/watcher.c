@@ -195,7 +195,7 @@ static void check_sources(struct process_watcher *watcher, const struct sample *
 			if (watcher->rows[i].pid == transfer->pid)
 				read_bytes_per_s += watcher->rows[i].read_bytes_per_s;
 		}
-		if (source && isnan(transfer->done_percent) && !transfer->is_new_file &&
+		if (source && isnan(transfer->done_percent) &&
 		    source->values[METRIC_READ_BYTES_PER_S] < MIN_SHOWN_SHARE * read_bytes_per_s)
 			transfer->source[0] = transfer->file[0] = '\0';
 	}

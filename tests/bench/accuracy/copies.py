@@ -67,6 +67,8 @@ CASES = [
     Case("slow target, through all of RAM", "target", 'head -c 7500M /dev/zero >"$B/zeros"',
          target=dict(FAST, fast_mbs=100), joined_after_s=15),
     Case("full cache", "cache-full", DIRECT, target=CLIFF, large_mib=1000, before=(3.5, "target")),
+    Case("full cache, through RAM", "cache-full", CP, target=CLIFF, large_mib=1200, dirty_mib=100,
+         before=(3.5, "target")),
     Case("full cache, joined after the drop", "target", DIRECT, target=CLIFF, large_mib=1100,
          joined_after_s=5),
     Case("RAM being written out, joined", "writeback", f'{CP}; sync "$B/large"',
