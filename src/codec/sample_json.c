@@ -225,7 +225,8 @@ static const char *const state_names[] = {
 	{ METRIC("write_iops", owner, METRIC_WRITE_IOPS), FINE },                                  \
 	{ METRIC("read_latency_us", owner, METRIC_READ_LATENCY_US), FINE },                        \
 	{ METRIC("write_latency_us", owner, METRIC_WRITE_LATENCY_US), FINE },                      \
-	{ METRIC("queue_depth", owner, METRIC_QUEUE_DEPTH), queue_precision }
+	{ METRIC("queue_depth", owner, METRIC_QUEUE_DEPTH), queue_precision },                     \
+	{ REAL("busy_percent", owner, values[METRIC_BUSY_PERCENT], 2), .max = 100, COARSE }
 /* clang-format on */
 
 struct metric_peaks {

@@ -90,6 +90,9 @@ static void compute_metrics(struct meter *meter, double interval_s, double *valu
 	values[METRIC_READ_LATENCY_US] = latency_next_us(&meter->read_latency, &change->read);
 	values[METRIC_WRITE_LATENCY_US] = latency_next_us(&meter->write_latency, &change->write);
 	values[METRIC_QUEUE_DEPTH] = queue_depth(meter, interval_s);
+	/* Whole jiffies can add up to more than the interval. */
+	values[METRIC_BUSY_PERCENT] =
+		100 * fmin((double)change->busy_ms / MS_PER_S / interval_s, 1);
 }
 
 static void use_member_latency(const struct meter *array, const struct device_sample *devices,
@@ -109,16 +112,21 @@ static void use_member_latency(const struct meter *array, const struct device_sa
 		values[latency] = weighted_us / weight;
 }
 
-static void use_member_depth(const struct meter *array, const struct device_sample *devices,
-			     double *values)
+static void use_member_load(const struct meter *array, const struct device_sample *devices,
+			    double *values)
 {
 	double depth = 0;
 
 	/* While the array is idle, any I/O on its drives is not the array's. */
 	if (completed_requests(&array->change) == 0 && array->change.in_flight == 0)
 		return;
-	for (size_t i = 0; i < array->member_count; i++)
-		depth += devices[array->members[i]].values[METRIC_QUEUE_DEPTH];
+	for (size_t i = 0; i < array->member_count; i++) {
+		const double *member = devices[array->members[i]].values;
+
+		depth += member[METRIC_QUEUE_DEPTH];
+		values[METRIC_BUSY_PERCENT] =
+			fmax(values[METRIC_BUSY_PERCENT], member[METRIC_BUSY_PERCENT]);
+	}
 	if (!isnan(depth))
 		values[METRIC_QUEUE_DEPTH] = depth;
 }
@@ -129,7 +137,7 @@ static void use_member_times(const struct meter *array, const struct device_samp
 {
 	use_member_latency(array, devices, METRIC_READ_LATENCY_US, METRIC_READ_IOPS, values);
 	use_member_latency(array, devices, METRIC_WRITE_LATENCY_US, METRIC_WRITE_IOPS, values);
-	use_member_depth(array, devices, values);
+	use_member_load(array, devices, values);
 }
 
 void meter_add(struct meter *meter, enum counter_state state, const struct counter_poll *poll)

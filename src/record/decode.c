@@ -112,6 +112,7 @@ static void rebuild_counts(struct device_sample *device, double interval_s)
 		counts_of(values[METRIC_WRITE_IOPS], values[METRIC_WRITE_BYTES_PER_S],
 			  values[METRIC_WRITE_LATENCY_US], interval_s);
 	device->counts.discard.bytes = to_count(values[METRIC_DISCARD_BYTES_PER_S] * interval_s);
+	device->counts.busy_ms = to_count(values[METRIC_BUSY_PERCENT] / 100 * interval_s * 1000);
 	device->counts.queue_ms = to_count(values[METRIC_QUEUE_DEPTH] * interval_s * 1000);
 }
 

@@ -45,15 +45,22 @@ static void assert_unknown(int device, enum counter_state state)
 		cr_assert(isnan(devices[device].values[metric]));
 }
 
+Test(meter, busy_time_is_at_most_the_interval)
+{
+	meters[SDA].change = (struct io_counts){ .read = { 1, 512, 250 }, .busy_ms = 260 };
+	measure(0.25);
+	assert_value(SDA, METRIC_BUSY_PERCENT, 100);
+}
+
 Test(meter, counts_become_rates)
 {
-	static const double expected[METRIC_COUNT] = {
-		4000, 8000, 12000, 400, 200, 500, 4000, 1.2
-	};
+	static const double expected[METRIC_COUNT] = { 4000, 8000, 12000, 400, 200,
+						       500,  4000, 1.2,   40 };
 
 	meters[SDA].change = (struct io_counts){ .read = { 100, 1000, 50 },
 						 .write = { 50, 2000, 200 },
 						 .discard = { 1, 3000, 50 },
+						 .busy_ms = 100,
 						 .queue_ms = 300 };
 	measure(0.25);
 	for (int metric = 0; metric < METRIC_COUNT; metric++)

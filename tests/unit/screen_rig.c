@@ -204,6 +204,7 @@ static struct device_sample device_at(struct arena *arena, const char *name, int
 		return device;
 	for (int metric = 0; metric < METRIC_COUNT; metric++)
 		device.values[metric] = 0.9994 * pow(10, (tick / 7 + index + metric + 5) % 11);
+	device.values[METRIC_BUSY_PERCENT] = fmin(device.values[METRIC_BUSY_PERCENT], 100);
 	for (int figure = 0; figure < SMART_VALUE_COUNT; figure++)
 		smart->values[figure] = pow(10, (index + figure) % 16);
 	smart->alarms[index % ALARM_COUNT] = true;

@@ -180,6 +180,7 @@ static void set_figures(struct device_sample *device, const struct traffic *traf
 				(double)traffic->time_us[kind] / (double)counts[kind].requests;
 	}
 	device->values[METRIC_QUEUE_DEPTH] = (double)queue_us / 1e6 / interval_s;
+	device->values[METRIC_BUSY_PERCENT] = 100 * fmin(device->values[METRIC_QUEUE_DEPTH], 1);
 	device->counts = (struct io_counts){
 		.read = counts[REQUEST_READ],
 		.write = counts[REQUEST_WRITE],

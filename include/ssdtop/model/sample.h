@@ -68,7 +68,8 @@ enum metric {
 	METRIC_WRITE_IOPS,
 	METRIC_READ_LATENCY_US, /* means; NAN without requests */
 	METRIC_WRITE_LATENCY_US,
-	METRIC_QUEUE_DEPTH, /* the mean number of requests in flight */
+	METRIC_QUEUE_DEPTH,  /* the mean number of requests in flight */
+	METRIC_BUSY_PERCENT, /* of the time, with any in flight; 100 is not saturation */
 	METRIC_COUNT,
 };
 
