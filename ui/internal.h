@@ -604,6 +604,12 @@ static inline const struct game_report *app_game(const struct app *app)
 	return game && (game->frame_count || game->stutter_count) ? game : NULL;
 }
 
+/* Whether the Overview has all its panels, which `hidden_panels` then applies to. */
+static inline bool app_has_panels(const struct app *app)
+{
+	return app->machine->drive_count && !app->from_file && !app_game(app);
+}
+
 /* The latest, or as it was when the user paused. */
 const struct usage_snapshot *app_usage(struct app *app);
 

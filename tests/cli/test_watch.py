@@ -12,7 +12,7 @@ from support.watching import device, watching
 
 ONCE = ("watch", "--interval", "50ms", "--count", 1)
 FIGURES = {"read_bytes_per_s", "write_bytes_per_s", "discard_bytes_per_s", "read_iops",
-           "write_iops", "read_latency_us", "write_latency_us", "queue_depth"}
+           "write_iops", "read_latency_us", "write_latency_us", "queue_depth", "busy_percent"}
 DEVICES = ["nvme0n1", "nvme1n1", "sda", "sdb", "md0"]
 READ, WRITE = "read_bytes_per_s", "write_bytes_per_s"
 MIB = 1 << 20

@@ -37,7 +37,7 @@ def test_reads_move_the_row_and_the_graphs(show, busy):
     terminal = show()
     with busy("nvme0n1", **READS):
         terminal.wait_for("read 2 ms", "write idle", "⣿")
-        assert re.search(r"\d [MG]B/s .* 2 ms", terminal.line_with("970 EVO"))
+        assert re.search(r"\d[MG] .* 2 ms", terminal.line_with("970 EVO"))
 
 
 def test_a_trim_is_marked_with_its_size(show, workstation):

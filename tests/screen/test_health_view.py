@@ -7,7 +7,7 @@ from support.terminal import Terminal
 def test_the_key_reads_anew_and_a_fault_reaches_every_view(workstation, show):
     firmware = workstation.add_firmware("nvme0", log={"used": 7, "unsafe": 41})
     terminal = show()
-    terminal.wait_until(lambda: "40 °C" in terminal.line_with("970 EVO"), "the temperature")
+    terminal.wait_until(lambda: "40° ■" in terminal.line_with("970 EVO"), "the temperature")
     terminal.click_on("Health")
     terminal.wait_for("No sign of failing, but only 1 of 4", "limit 70 °C", "critical 85 °C")
     assert "41" in terminal.line_with("Unsafe shutdowns")
@@ -20,7 +20,7 @@ def test_the_key_reads_anew_and_a_fault_reaches_every_view(workstation, show):
         terminal.resize(*size)
         terminal.wait_for("nvme0n1")
     terminal.keys("1")
-    terminal.wait_for("throughput", "nvme0n1 is failing", "!!72 °C")
+    terminal.wait_for("throughput", "nvme0n1 is failing", "!!72° ■■■■■")
 
 
 def test_what_is_unknown_has_its_reason():

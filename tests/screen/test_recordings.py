@@ -42,7 +42,7 @@ def test_a_replay_shows_the_moment_at_the_cursor_in_full_detail(tmp_path):
     with Terminal("replay", long_recording(tmp_path / "long"), env=UTC) as terminal:
         terminal.wait_for("REPLAY  2026-03-01 20:06:15", "/ 15:00", "cut off", "stalled at 1504")
         terminal.keys("[")
-        terminal.wait_for("stalled at 304", "read 301 MB/s", "41 °C")
+        terminal.wait_for("stalled at 304", "read 301 MB/s", "41°")
         terminal.keys("Right")
         terminal.wait_for("read 302 MB/s")
         terminal.keys("5")
@@ -81,7 +81,7 @@ def test_a_key_records_until_it_is_pressed_again_or_the_screen_closes(show, busy
     terminal.keys("R")
     terminal.wait_for("● REC", "Recording to")
     with busy("sda", reads=10, read_sectors=1000):
-        terminal.wait_until(lambda: "MB/s" in terminal.line_with("port 1"), "traffic")
+        terminal.wait_until(lambda: "M " in terminal.line_with("port 1"), "traffic")
     terminal.keys("R")
     assert "● REC" not in terminal.wait_for("Saved as")
     assert summary_of()["complete"] and summary_of()["total"]["read_bytes"] > 0

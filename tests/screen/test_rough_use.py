@@ -115,7 +115,7 @@ def test_every_view_keeps_awkward_names_harmless(term, locale):
 def test_wide_names_keep_the_columns():
     with awkward_machine() as machine, Terminal(prefix=machine.prefix) as terminal:
         terminal.wait_for("nvme0n1", "q quit")
-        line = terminal.line_with("─ port 1")
+        line = terminal.line_with("├ port 1")
     assert line.endswith("│") and len(line) + sum(map(line.count, "固态💾")) == 120
 
 
@@ -124,7 +124,7 @@ def test_a_model_is_shortened_while_a_name_is_left():
     description["disks"][0]["model"] = "Samsung SSD 980 1TB"
     with machines.Machine(description) as machine, Terminal(prefix=machine.prefix) as terminal:
         terminal.wait_for("nvme1n1", "q quit")
-        assert re.search("nvme0n1 +Samsung SSD 980 +1 TB", terminal.line_with("M.2 slot nvme0n1"))
+        assert re.search("nvme0n1 +Samsung SSD 980 +1 TB", terminal.line_with("~M.2 slot"))
         assert re.search("nvme1n1 +980 PRO +2 TB", terminal.line_with("980 PRO"))
 
 

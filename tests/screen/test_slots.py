@@ -31,7 +31,7 @@ def test_a_label_is_typed_kept_and_removed(show, workstation):
     terminal.keys("BSpace", "BSpace")
     terminal.type("op")
     terminal.keys("Enter")
-    terminal.wait_for("quite top nvme0n1")
+    terminal.wait_for("├ quite top    nvme0n1")
     slot = slot_of(workstation, "nvme0n1")
     assert (slot["name"], slot["source"]) == ("quite top", "user")
     terminal.keys("l", "C-u", "Enter")

@@ -1,4 +1,6 @@
 """The tree on the screen: what it says, how it is steered, and that it is live."""
+import re
+
 import pytest
 
 from support import machines
@@ -9,9 +11,9 @@ def test_every_drive_is_under_its_lanes(show):
     terminal = show(size=(200, 60))
     screen = terminal.wait_for("B550 Workstation", "throughput", "latency", "q quit")
     order = [screen.index(text)
-             for text in ("Ryzen", "M.2 slot nvme0n1", "Chipset", "nvme1n1", "RAID1")]
+             for text in ("Ryzen", "~M.2 slot", "Chipset", "nvme1n1", "RAID1")]
     assert order == sorted(order)
-    assert " Gen3 x4" in terminal.line_with("M.2 slot nvme0n1")
+    assert " Gen3 x4" in terminal.line_with("~M.2 slot")
     assert "!Gen3 x4" in terminal.line_with("980 PRO")
 
 
@@ -19,6 +21,52 @@ def test_a_narrow_window_still_tells_all_about_the_selection(show):
     terminal = show(size=(80, 24))
     terminal.click_on("nvme1n1")
     terminal.wait_for("chipset lanes", "drive Gen4", "3.94 GB/s ceiling")
+
+
+def test_names_line_up_and_80_columns_keep_every_figure(show, workstation):
+    workstation.sensor("nvme1n1").write_text("45000\n")
+    terminal = show(size=(80, 24))
+    lines = terminal.wait_for("45°", "Processes ─").splitlines()
+    assert lines[1].replace("─", " ").split()[2:-1] == [
+        "size", "link", "read", "write", "busy", "temp", "used"]
+    assert not re.search(r"\w \w", lines[1])
+    starts = [match.start() for line in lines[2:10]
+              if (match := re.search(r"nvme\dn1|sd[ab]|md0", line))]
+    assert len(starts) == 5 and len(set(starts)) == 1
+    assert re.search(r"~x4 port 5 nvme1n1 2 TB !Gen3 x4 ⣀+ +0 +0 +0%┄ +45°▄",
+                     terminal.line_with("port 5"))
+
+
+def test_busy_time_has_a_meter_which_follows_the_cursor(show, busy):
+    terminal = show()
+    terminal.wait_until(lambda: "0% ┄┄┄┄┄" in terminal.line_with("port 1"), "an idle drive")
+    with busy("sda", reads=10, read_sectors=1000, io_ms=500):
+        terminal.wait_until(lambda: "100% ■■■■■" in terminal.line_with("port 1"), "a full meter")
+        terminal.keys("Left")
+        terminal.wait_for("PAUSED")
+    terminal.keys(*["H"] * 20)
+    terminal.wait_until(lambda: "100%" not in terminal.line_with("port 1"), "an earlier moment")
+
+
+def test_the_selected_row_keeps_its_colours(show):
+    terminal = show()
+    terminal.wait_for("40° ■")
+    row = next(line for line in terminal.text(colors=True).splitlines() if "970 EVO" in line)
+    on_bar = row[row.index("48;5;"):row.index("┄", row.index("40°"))]
+    assert len(set(re.findall(r"38;5;\d+", on_bar))) >= 4
+
+
+def test_panels_are_hidden_and_shown_but_never_the_last(show):
+    terminal = show()
+    terminal.keys("d")
+    assert "╭ Drives" not in terminal.wait_for("d show drives", "throughput", "╭ Processes")
+    terminal.keys("b")
+    assert terminal.wait_for("b show graphs").splitlines()[1].startswith("╭ Processes")
+    terminal.keys("u")
+    terminal.wait_for("The last panel cannot be hidden", "╭ Processes")
+    terminal.keys("d", "u")
+    screen = terminal.wait_for("u show processes", "╭ Drives", "970 EVO")
+    assert "╭ Processes" not in screen and "throughput" not in screen
 
 
 @pytest.mark.parametrize("down, up", [("Down", "Up"), ("j", "k")])

@@ -28,7 +28,7 @@ static const char *fault_in_cells(void)
 			const struct cell *cell = canvas_cell(canvas, x, y);
 			int columns = wcwidth(cell->glyph);
 
-			if (cell->style >= STYLE_COUNT)
+			if (cell->style >= CELL_STYLE_COUNT)
 				return "an unknown style";
 			if (columns < 1 || (cell->glyph >= 0x2028 && cell->glyph <= 0x202e))
 				return "a control character, or the right half of a wide one";
@@ -71,7 +71,7 @@ static bool hides_selection(enum hotspot_kind kind, int selected, bool must_have
 static const char *fault_in_selection(void)
 {
 	bool has_space = canvas->width >= READABLE_WIDTH && canvas->height >= READABLE_HEIGHT &&
-			 app->machine->drive_count;
+			 app->machine->drive_count && !(app->hidden_panels & 1U << PANEL_DRIVES);
 	bool in_tests = app->view == VIEW_TESTS, has_tree = views[app->view].shows_tree;
 	const struct list *items = in_tests ? &app->browser.rows : &app->lists[app->view];
 
@@ -206,6 +206,11 @@ static void check_selection(void)
 	check_pop_up("the findings", 'f');
 	check_pop_up("a label", 'l');
 	check_results();
+	for (const char *key = "dbdubd"; *key; key++) {
+		press(*key);
+		check("hidden panels");
+	}
+	app->hidden_panels = 0;
 	press(INPUT_END);
 	press('-');
 	press('H');

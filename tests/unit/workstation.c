@@ -193,6 +193,21 @@ static void set_figures(struct device_sample *device, const struct traffic *traf
 		io_counts_add(&device->since_boot, &device->counts);
 }
 
+/* The mirror's members hold no filesystem of their own. */
+static struct space_sample space_of(enum device device)
+{
+	switch (device) {
+	case NVME0:
+		return (struct space_sample){ 412e9, 934e9, 58 };
+	case NVME1:
+		return (struct space_sample){ 1570e9, 1870e9, 84 };
+	case MD0:
+		return (struct space_sample){ 215e9, 934e9, 23 };
+	default:
+		return (struct space_sample){ NAN, NAN, NAN };
+	}
+}
+
 static struct thermal_sample thermal_at(enum device device, int tick)
 {
 	int read_tick = tick - tick % THERMAL_TICKS;
@@ -248,6 +263,7 @@ static struct device_sample device_at(struct arena *arena, enum device index, in
 		return device;
 	device.traced = &traffic->traced;
 	device.thermal = thermal_at(index, tick);
+	device.space = space_of(index);
 	device.smart = smart_at(arena, index, tick);
 	return device;
 }

@@ -66,6 +66,44 @@ static bool is_nested(const struct app *app)
 	return app->is_nested;
 }
 
+static bool can_toggle_panels(const struct app *app)
+{
+	return app_in_view(app) && app->view == VIEW_OVERVIEW && app_has_panels(app);
+}
+
+static bool hides_panel(const struct app *app, enum panel_id panel)
+{
+	return can_toggle_panels(app) && app->hidden_panels & 1U << panel;
+}
+
+static bool hides_drives(const struct app *app)
+{
+	return hides_panel(app, PANEL_DRIVES);
+}
+
+static bool hides_graphs(const struct app *app)
+{
+	return hides_panel(app, PANEL_GRAPHS);
+}
+
+static bool hides_processes(const struct app *app)
+{
+	return hides_panel(app, PANEL_PROCESSES);
+}
+
+static void toggle_panel(struct app *app, int key)
+{
+	enum panel_id panel = key == 'd'   ? PANEL_DRIVES
+			      : key == 'b' ? PANEL_GRAPHS
+					   : PANEL_PROCESSES;
+	unsigned hidden = app->hidden_panels ^ 1U << panel;
+
+	if (hidden == (1U << PANEL_COUNT) - 1)
+		app->hint = "The last panel cannot be hidden.";
+	else
+		app->hidden_panels = hidden;
+}
+
 static void move_selection(struct app *app, int key)
 {
 	app_select(app, app->rows.selected + action_row_step(key, app->rows.rows_in_view));
@@ -167,6 +205,11 @@ static const struct action rows[] = {
 	  "+ -", "Zoom in, or out to an hour; spikes stay visible" },
 	{ { 'g' }, has_hidden_graphs, next_graphs, "g", "graphs", 3,
 	  "g", "Show the other graphs: IOPS and queue depth" },
+	{ { 'd' }, hides_drives, toggle_panel, "d", "show drives", 1, NULL, NULL },
+	{ { 'b' }, hides_graphs, toggle_panel, "b", "show graphs", 1, NULL, NULL },
+	{ { 'u' }, hides_processes, toggle_panel, "u", "show processes", 1, NULL, NULL },
+	{ { 'd', 'b', 'u' }, can_toggle_panels, toggle_panel, "d b u", "panels", 7,
+	  "d b u", "Hide or show the Overview's drives, graphs or processes" },
 	{ { INPUT_ESCAPE }, is_outside_overview, switch_view, "Esc", "back", 2, NULL, NULL },
 	{ { INPUT_TAB, INPUT_BACK_TAB }, app_in_view, switch_view, NULL, NULL, 0,
 	  "Tab  1-6", "Change the view" },

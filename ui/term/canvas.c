@@ -104,6 +104,16 @@ void canvas_restyle(struct canvas *canvas, struct rect area, enum style style)
 	}
 }
 
+void canvas_highlight(struct canvas *canvas, struct rect line)
+{
+	for (int x = line.x; line.height > 0 && x < line.x + line.width; x++) {
+		struct cell *cell = canvas_cell(canvas, x, line.y);
+
+		if (cell && cell->style < STYLE_HIGHLIGHT)
+			cell->style += STYLE_HIGHLIGHT;
+	}
+}
+
 static int columns_of(wchar_t glyph)
 {
 	return glyph < 0x80 ? 1 : wcwidth(glyph);
@@ -192,6 +202,16 @@ static const char *row_end(const char *text, int width)
 			return space ? space : before;
 	}
 	return text;
+}
+
+void canvas_words(struct canvas *canvas, struct rect *line, enum style style, const char *text)
+{
+	if (line->height < 1 || line->width < 2 || text_columns(text) <= line->width) {
+		canvas_text(canvas, line, style, text);
+		return;
+	}
+	draw_span(canvas, line, style, text, row_end(text, line->width - 1));
+	canvas_text(canvas, line, style, "…");
 }
 
 int canvas_paragraph(struct canvas *canvas, struct rect area, int first_row, enum style style,

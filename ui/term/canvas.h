@@ -45,6 +45,10 @@ enum style {
 	STYLE_COUNT = STYLE_WRITE_METER + METER_STEPS,
 };
 
+/* A cell of a selected row has this added to its style. */
+#define STYLE_HIGHLIGHT STYLE_COUNT
+#define CELL_STYLE_COUNT (2 * STYLE_COUNT)
+
 struct rect {
 	int x, y, width, height;
 };
@@ -118,11 +122,16 @@ void canvas_put(struct canvas *canvas, int x, int y, wchar_t glyph, enum style s
 void canvas_fill(struct canvas *canvas, struct rect area, wchar_t glyph, enum style style);
 void canvas_restyle(struct canvas *canvas, struct rect area, enum style style);
 
+/* Puts the selection's background behind a line, which keeps its colours. */
+void canvas_highlight(struct canvas *canvas, struct rect line);
+
 /* Draws on the first row of `line`, truncating with an ellipsis, and shrinks `line` by the width
  * used. */
 void canvas_text(struct canvas *canvas, struct rect *line, enum style style, const char *text);
 void canvas_text_right(struct canvas *canvas, struct rect *line, enum style style,
 		       const char *text);
+/* Truncates after a whole word, if one fits. */
+void canvas_words(struct canvas *canvas, struct rect *line, enum style style, const char *text);
 void canvas_printf(struct canvas *canvas, struct rect *line, enum style style, const char *format,
 		   ...) __attribute__((format(printf, 4, 5)));
 

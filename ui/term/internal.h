@@ -22,4 +22,4 @@ struct term_attr {
 };
 
 /* Call once curses has started. */
-void theme_start(bool color, struct term_attr attrs[STYLE_COUNT]);
+void theme_start(bool color, struct term_attr attrs[CELL_STYLE_COUNT]);

@@ -24,7 +24,7 @@ struct terminal {
 	SCREEN *screen;
 	int signal_fd;
 	enum glyph_set glyphs;
-	struct term_attr attrs[STYLE_COUNT];
+	struct term_attr attrs[CELL_STYLE_COUNT];
 	struct canvas shown;                         /* what curses already has */
 	struct input mouse_inputs[MAX_MOUSE_INPUTS]; /* not yet read; the oldest is last */
 	int mouse_input_count;

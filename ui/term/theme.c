@@ -1,6 +1,11 @@
 #include "internal.h"
 
 #define DEFAULT (-1)
+#define CUBE_FIRST 16 /* of the 256 colours: 6 levels each of red, green and blue; then greys */
+#define CUBE_LAST 231
+#define WHITE CUBE_LAST
+#define LIGHT_GREY 250
+#define HIGHLIGHT_GREY 237
 
 /* The terminal keeps its own background, so every colour is a mid-tone that reads on both black
  * and white. Blue against orange also holds for the common kinds of colour blindness. */
@@ -51,12 +56,12 @@ static const struct color_choice choices[STYLE_COUNT] = {
 	{ 178, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
 	{ 208, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
 	[STYLE_LOAD_METER] = { 35, COLOR_GREEN, A_NORMAL, A_NORMAL, 0 },
+	{ 35, COLOR_GREEN, A_NORMAL, A_NORMAL, 0 },
 	{ 71, COLOR_GREEN, A_NORMAL, A_NORMAL, 0 },
-	{ 70, COLOR_GREEN, A_NORMAL, A_NORMAL, 0 },
-	{ 106, COLOR_GREEN, A_NORMAL, A_NORMAL, 0 },
-	{ 142, COLOR_GREEN, A_NORMAL, A_NORMAL, 0 },
-	{ 178, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
-	{ 208, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
+	{ 107, COLOR_GREEN, A_NORMAL, A_NORMAL, 0 },
+	{ 143, COLOR_GREEN, A_NORMAL, A_NORMAL, 0 },
+	{ 179, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
+	{ 209, COLOR_YELLOW, A_NORMAL, A_NORMAL, 0 },
 	{ 196, COLOR_RED, A_NORMAL, A_NORMAL, 0 },
 	[STYLE_BUSY_METER] = { 36, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
 	{ 37, COLOR_CYAN, A_NORMAL, A_NORMAL, 0 },
@@ -100,7 +105,31 @@ static short pair_of(short foreground, short background, short *pair_count)
 	return ++*pair_count;
 }
 
-void theme_start(bool color, struct term_attr attrs[STYLE_COUNT])
+static short lighter(short color)
+{
+	if (color < CUBE_FIRST || color > CUBE_LAST)
+		return color == DEFAULT ? WHITE : LIGHT_GREY;
+
+	int levels = color - CUBE_FIRST;
+
+	for (int unit = 1; unit <= 36; unit *= 6)
+		color = (short)(color + (levels / unit % 6 < 5 ? unit : 0));
+	return color;
+}
+
+/* The bar is dark on any terminal, so what is on it is made lighter. 0 if there is no pair. */
+static short highlight_pair(const struct color_choice *choice, bool has_256_colors,
+			    short *pair_count)
+{
+	if (has_256_colors)
+		return pair_of(lighter(choice->color_256), HIGHLIGHT_GREY, pair_count);
+
+	bool is_plain = choice->color_8 == DEFAULT || choice->color_8 == COLOR_BLUE;
+
+	return pair_of(is_plain ? COLOR_WHITE : choice->color_8, COLOR_BLUE, pair_count);
+}
+
+void theme_start(bool color, struct term_attr attrs[CELL_STYLE_COUNT])
 {
 	short pair_count = 0;
 
@@ -118,6 +147,12 @@ void theme_start(bool color, struct term_attr attrs[STYLE_COUNT])
 				       background ? background : DEFAULT, &pair_count);
 		attrs[style] =
 			(struct term_attr){ pair ? choice->attributes : choice->mono_attributes,
+					    pair };
+		pair = color ? highlight_pair(choice, has_256_colors, &pair_count) : 0;
+		attrs[STYLE_HIGHLIGHT + style] =
+			(struct term_attr){ !pair            ? choice->mono_attributes | A_REVERSE
+					    : has_256_colors ? choice->attributes
+							     : A_BOLD,
 					    pair };
 	}
 }

@@ -9,14 +9,13 @@
 
 #define MAX_SPARK_CELLS 60
 #define QUIET_BYTES_PER_S 20e6 /* keeps a sparkline flat where no ceiling gives it a scale */
-#define FULL_SHARE 0.8         /* packet headers take the rest of the line rate */
 
-/* "2.94 GB/s" becomes "2.94G". */
 static void draw_value(struct canvas *canvas, const struct column *column, int y, double value,
 		       struct short_text (*format)(double), enum style style)
 {
-	column_text(canvas, column, y, value > 0 ? style : STYLE_DIM,
-		    value == 0 ? "0" : format(value).text);
+	if (column->width)
+		column_text(canvas, column, y, value > 0 ? style : STYLE_DIM,
+			    value == 0 ? "0" : format(value).text);
 }
 
 static double mean_latency_us(const float *mean)
@@ -80,29 +79,11 @@ static void draw_sparkline(struct canvas *canvas, struct rect cell, const struct
 	}
 }
 
-/* A link is full duplex: reads on the left, writes on the right. */
-static void draw_link_load(struct canvas *canvas, const struct column *columns, int y,
-			   const struct outline_row *row, const float *mean)
+/* A link is full duplex, so its load is that of the busier direction. */
+static double link_share(const struct outline_row *row, const float *mean)
 {
-	double read = mean[METRIC_READ_BYTES_PER_S] / (double)row->ceiling_bytes_per_s;
-	double write = mean[METRIC_WRITE_BYTES_PER_S] / (double)row->ceiling_bytes_per_s;
-	struct rect cell = column_cell(&columns[TREE_COLUMN_ACTIVITY], y);
-	struct rect meters = rect_take_right(&cell, MAX_SPARK_CELLS);
-	double max = fmax(read, write);
-	char share[16] = "";
-
-	if (meters.width >= 7) {
-		meter_draw(canvas, rect_take_left(&meters, meters.width / 2), read, STYLE_READ);
-		rect_take_left(&meters, 1);
-		meter_draw(canvas, meters, write, STYLE_WRITE);
-	} else {
-		meter_draw(canvas, meters, max, read >= write ? STYLE_READ : STYLE_WRITE);
-	}
-	if (max >= 0.005)
-		text_append(share, sizeof(share), "use %.0f%%", 100 * max);
-	column_text(canvas, &columns[TREE_COLUMN_LATENCY], y,
-		    max >= FULL_SHARE ? STYLE_WARNING : STYLE_DIM,
-		    max >= FULL_SHARE ? "full" : share);
+	return fmaxf(mean[METRIC_READ_BYTES_PER_S], mean[METRIC_WRITE_BYTES_PER_S]) /
+	       (double)row->ceiling_bytes_per_s;
 }
 
 void activity_draw(struct canvas *canvas, const struct column *columns, struct rect line,
@@ -110,6 +91,7 @@ void activity_draw(struct canvas *canvas, const struct column *columns, struct r
 {
 	const char *error = app_counter_error(app, row);
 	struct rect cell = column_cell(&columns[TREE_COLUMN_ACTIVITY], line.y);
+	struct rect busy = column_cell(&columns[TREE_COLUMN_BUSY], line.y);
 	struct history_point now;
 
 	if (error) {
@@ -121,10 +103,12 @@ void activity_draw(struct canvas *canvas, const struct column *columns, struct r
 	if (row->kind != ROW_NODE ||
 	    now.mean[METRIC_READ_BYTES_PER_S] + now.mean[METRIC_WRITE_BYTES_PER_S] > 0)
 		draw_values(canvas, columns, line.y, row, now.mean);
-	if (row->kind != ROW_NODE)
+	if (row->kind != ROW_NODE) {
 		draw_sparkline(canvas, cell, app, row);
-	else if (row->ceiling_bytes_per_s)
-		draw_link_load(canvas, columns, line.y, row, now.mean);
+		gauge_draw_busy(canvas, busy, now.mean[METRIC_BUSY_PERCENT]);
+	} else if (row->ceiling_bytes_per_s) {
+		gauge_draw_link_load(canvas, busy, link_share(row, now.mean));
+	}
 }
 
 bool full_link_draw(struct canvas *canvas, struct rect border, const struct app *app)
@@ -142,7 +126,7 @@ bool full_link_draw(struct canvas *canvas, struct rect border, const struct app 
 		double read = now.mean[METRIC_READ_BYTES_PER_S],
 		       write = now.mean[METRIC_WRITE_BYTES_PER_S];
 
-		if (!(fmax(read, write) >= FULL_SHARE * (double)row->ceiling_bytes_per_s))
+		if (!(link_share(row, now.mean) >= LINK_FULL_SHARE))
 			continue;
 		text_append(text, sizeof(text), "The link of %s %s is full: %s at %s of %s",
 			    row->place, row->title, read >= write ? "reading" : "writing",

@@ -2,6 +2,8 @@
 
 #include "ssdtop/base/text.h"
 
+#include <wchar.h>
+
 #define MARK_COLUMNS 3
 #define MAX_SHOWN 8
 #define LAST_PRIORITY 4
@@ -10,6 +12,32 @@ struct finding_choice {
 	const struct finding *findings[MAX_SHOWN];
 	int count, rows;
 };
+
+/* The last column up to `limit` that follows a word, or a clause; 0 if there is none. */
+static int last_break(const struct canvas *canvas, struct rect line, int limit, bool is_clause)
+{
+	for (int x = limit; x > 0; x--) {
+		const struct cell *cell = canvas_cell(canvas, line.x + x, line.y);
+
+		if (cell && cell->glyph == L' ' && cell[-1].glyph != L' ' &&
+		    (!is_clause || (cell[-1].glyph && wcschr(L".,:;", cell[-1].glyph))))
+			return x;
+	}
+	return 0;
+}
+
+/* Ends a line after a clause or a word, with the key that shows the rest. */
+static void mark_cut(struct canvas *canvas, struct rect line)
+{
+	int limit = line.width - text_columns(" … f");
+	int clause_end = last_break(canvas, line, limit, true);
+
+	rect_take_left(&line, clause_end > limit * 2 / 3 ? clause_end
+							 : last_break(canvas, line, limit, false));
+	canvas_fill(canvas, line, L' ', STYLE_TEXT);
+	canvas_text(canvas, &line, STYLE_DIM, " … ");
+	canvas_text(canvas, &line, STYLE_KEY, "f");
+}
 
 int finding_draw(struct canvas *canvas, struct rect area, const struct finding *finding)
 {
@@ -31,11 +59,8 @@ int finding_draw(struct canvas *canvas, struct rect area, const struct finding *
 			    warning        ? " !"
 			    : is_all_clear ? " ●"
 					   : " i");
-	if (canvas && rows > area.height) {
-		struct rect last = rect_take_bottom(&area, 1);
-
-		canvas_text_right(canvas, &last, STYLE_DIM, "… f");
-	}
+	if (canvas && rows > area.height && area.height > 0)
+		mark_cut(canvas, rect_take_bottom(&area, 1));
 	return rows;
 }
 
@@ -65,7 +90,7 @@ static struct finding_choice choose_findings(int width, int max_rows, const stru
 
 			int rows = finding_draw(NULL, (struct rect){ .width = width }, finding);
 
-			if (choice.count && choice.rows + rows > max_rows)
+			if (choice.rows >= max_rows)
 				return choice;
 			choice.findings[choice.count++] = finding;
 			choice.rows += rows;
@@ -74,21 +99,17 @@ static struct finding_choice choose_findings(int width, int max_rows, const stru
 	return choice;
 }
 
-int findings_min_height(int width, int max_finding_rows, const struct app *app)
+int findings_tallest_height(int width, const struct app *app)
 {
 	struct remarks remarks = app->outline->remarks;
-	int tallest_rows = 0, finding_rows = 0;
+	int rows = 0;
 
-	for (size_t i = 0; i < remarks.count; i++) {
-		int rows = finding_draw(NULL, (struct rect){ .width = width }, &remarks.items[i]);
-
-		tallest_rows = max_int(tallest_rows, rows);
-		finding_rows += remarks.items[i].id ? rows : 0;
-	}
-	return max_int(tallest_rows, min_int(finding_rows, max_finding_rows));
+	for (size_t i = 0; i < remarks.count; i++)
+		rows = max_int(rows, finding_draw(NULL, (struct rect){ .width = width },
+						  &remarks.items[i]));
+	return rows;
 }
 
-/* The same for every selection, so that the graphs do not jump as it moves. */
 int findings_height(int width, int max_rows, const struct app *app)
 {
 	struct finding_choice choice = choose_findings(width, max_rows, app, NULL);
@@ -97,9 +118,8 @@ int findings_height(int width, int max_rows, const struct app *app)
 								  : min_int(choice.rows, max_rows);
 }
 
-void findings_draw(struct canvas *canvas, struct rect *area, int max_rows, const struct app *app)
+void findings_draw(struct canvas *canvas, struct rect strip, const struct app *app)
 {
-	struct rect strip = rect_take_bottom(area, findings_height(area->width, max_rows, app));
 	struct finding_choice choice =
 		choose_findings(strip.width, strip.height, app, app_selection(app));
 

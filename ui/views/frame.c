@@ -4,7 +4,8 @@
 
 #include "ssdtop/base/text.h"
 
-#define WIDTH_FOR_TOTALS 38
+#define TOTALS_WIDTH 34
+#define HEADER_GAP 2
 #define MIN_BOARD_WIDTH 10
 #define MAX_KEY_BAR_SPACING 2
 #define MAX_KEY_BAR_ITEMS 40
@@ -75,12 +76,17 @@ static void draw_header(struct canvas *canvas, struct rect line, const struct ap
 	canvas_text(canvas, &line, STYLE_KEY, " ssdtop ");
 	draw_badges(canvas, &line, app);
 	draw_tabs(canvas, &line, app);
-	rect_take_left(&line, 2);
+	rect_take_left(&line, HEADER_GAP);
+	rect_take_right(&line, 1);
+
+	int board_width = text_columns(board ?: "");
+	struct rect place = rect_take_right(&line, board_width);
+
+	if (board && place.width >= min_int(board_width, MIN_BOARD_WIDTH))
+		canvas_words(canvas, &place, STYLE_STRONG, board);
 	if (app->sample && (!app->timeline.paused || app->replay) &&
-	    line.width >= text_columns(board) + WIDTH_FOR_TOTALS)
-		draw_totals(canvas, rect_take_right(&line, WIDTH_FOR_TOTALS - 4), app->sample);
-	if (line.width >= MIN_BOARD_WIDTH)
-		canvas_text(canvas, &line, STYLE_STRONG, board);
+	    line.width >= TOTALS_WIDTH + HEADER_GAP)
+		draw_totals(canvas, rect_take_right(&line, TOTALS_WIDTH + HEADER_GAP), app->sample);
 }
 
 static bool fit_key_bar(struct column *items, const struct action *const *actions, int count,

@@ -7,10 +7,6 @@
 
 /* rows.c: what the lists of the Overview and the Slots view share. */
 
-/* The branches, the slot and the name. */
-int row_place_width(const struct outline_row *row);
-void row_draw_place(struct canvas *canvas, struct rect cell, const struct outline_row *row);
-
 /* The first cell is reserved for a warning mark. */
 void row_draw_link(struct canvas *canvas, struct rect cell, const struct outline_row *row);
 
@@ -27,7 +23,8 @@ void rows_draw(struct canvas *canvas, struct box box, const struct column *colum
 #define FULL_RATE_WIDTH 10 /* narrower columns show "2.94G" */
 
 enum {
-	TREE_COLUMN_PLACE, /* the branches, the slot and the name */
+	TREE_COLUMN_PLACE, /* the branches and the slot */
+	TREE_COLUMN_NAME,
 	TREE_COLUMN_TITLE,
 	TREE_COLUMN_SIZE,
 	TREE_COLUMN_LINK,
@@ -40,7 +37,9 @@ enum {
 	TREE_COLUMN_IOPS,
 	TREE_COLUMN_LATENCY,
 	TREE_COLUMN_QUEUE,
+	TREE_COLUMN_BUSY,
 	TREE_COLUMN_THERMAL,
+	TREE_COLUMN_SPACE,
 	TREE_COLUMN_COUNT,
 };
 
@@ -49,6 +48,24 @@ void activity_draw(struct canvas *canvas, const struct column *columns, struct r
 
 /* Says in `border` which shared link is full, if one is. */
 bool full_link_draw(struct canvas *canvas, struct rect border, const struct app *app);
+
+/* gauges.c: figures with a meter: busy time, a link's load, temperature and used space. */
+
+#define GAUGE_FIGURE_WIDTH 5 /* the rest of a column is the meter */
+#define LINK_FULL_SHARE 0.8  /* packet headers take the rest of the line rate */
+
+void gauge_draw_busy(struct canvas *canvas, struct rect cell, double percent);
+void gauge_draw_link_load(struct canvas *canvas, struct rect cell, double share);
+void gauge_draw_temperature(struct canvas *canvas, struct rect cell, const struct app *app,
+			    const struct drive *drive);
+void gauge_draw_space(struct canvas *canvas, struct rect cell, struct space_sample space);
+
+/* Of a drive's or an array's own row, in the latest sample. NAN where unknown. */
+struct space_sample row_space(const struct app *app, const struct outline_row *row);
+
+/* The selection's gauges at length, in two rows. */
+#define LARGE_GAUGES_HEIGHT 2
+void gauges_draw_large(struct canvas *canvas, struct rect area, const struct app *app);
 
 /* process_row.c: the table of processes, which the Processes view and the Overview share. */
 
@@ -90,9 +107,12 @@ struct device_sample app_drive_readings(const struct app *app, const struct driv
 void thermal_cell_draw(struct canvas *canvas, const struct column *column, int y,
 		       const struct thermal_sample *thermal);
 
-/* The same for the moment that the graphs show. Nothing if there was no reading by then. */
-void thermal_moment_draw(struct canvas *canvas, const struct column *column, int y,
-			 const struct app *app, const struct drive *drive);
+struct short_text thermal_cell_text(const struct thermal_sample *thermal,
+				    bool is_short); /* "45°" */
+enum style thermal_cell_style(const struct thermal_sample *thermal);
+
+/* The reading at the moment that the graphs show; NAN if there was none by then. */
+struct thermal_sample thermal_at_moment(const struct app *app, const struct drive *drive);
 
 struct short_text thermal_age_text(double age_s); /* "12 s ago" */
 
@@ -133,16 +153,20 @@ void recording_list_draw(struct canvas *canvas, struct rect area, struct app *ap
 void file_list_draw(struct canvas *canvas, struct rect area, struct app *app);
 void pop_up_draw(struct canvas *canvas, struct rect area, struct app *app);
 
-/* The height at which the tree shows all its rows. */
+/* The height at which the tree shows all its rows, and all but the last array's members. */
 int tree_panel_height(const struct app *app);
+int tree_panel_short_height(const struct app *app);
+
+/* With this many rows more, it also shows the selection's gauges at length. */
+#define TREE_GAUGES_HEIGHT (LARGE_GAUGES_HEIGHT + 1)
+#define TREE_GAUGES_MIN_WIDTH 72
 void tree_panel_draw(struct canvas *canvas, struct rect area, struct app *app);
 
-/* The findings that matter most for the selection, in at most `max_rows` at the bottom of `area`,
- * which shrinks by that. */
-void findings_draw(struct canvas *canvas, struct rect *area, int max_rows, const struct app *app);
+/* The findings that matter most for the selection. */
+void findings_draw(struct canvas *canvas, struct rect strip, const struct app *app);
 
-/* For the tallest sentence, and for the findings proper up to `max_finding_rows`. */
-int findings_min_height(int width, int max_finding_rows, const struct app *app);
+/* Each is the same for every selection, so that the graphs do not jump as it moves. */
+int findings_tallest_height(int width, const struct app *app);
 int findings_height(int width, int max_rows, const struct app *app);
 
 /* Returns the rows that it needs; `canvas` may be NULL to measure only. */
@@ -154,9 +178,7 @@ void event_line_draw(struct canvas *canvas, struct rect area, const struct app *
 enum style event_style(const struct event *event);
 const struct event *event_at_cursor(const struct app *app); /* of the selection, or NULL */
 
-/* The busiest processes and how a copy is going. `spare_height` is what the tree leaves.
- * The height never depends on what is going on, so that nothing jumps. */
-int usage_panel_height(int spare_height, const struct app *app);
+/* The busiest processes and how a copy is going: a bare line, or from 3 rows on a box. */
 void usage_panel_draw(struct canvas *canvas, struct rect area, struct app *app);
 
 /* Takes its rows off the bottom of `area`, if there is a copy to describe. */

@@ -84,7 +84,7 @@ static void test_menu_panel_draw(struct canvas *canvas, struct rect area, const 
 		canvas_text(canvas, &text, STYLE_TEXT, profile->summary);
 		canvas_add_hotspot(canvas, line, HOTSPOT_PROFILE, i);
 		if (i == chosen)
-			canvas_restyle(canvas, line, STYLE_SELECTED);
+			canvas_highlight(canvas, line);
 	}
 }
 

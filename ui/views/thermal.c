@@ -6,6 +6,7 @@
 #include "ssdtop/document/format.h"
 
 #include <math.h>
+#include <string.h>
 
 #define NEAR_LIMIT_CELSIUS 5
 #define STALE_AFTER_S 75 /* a busy hard disk is read once a minute */
@@ -43,26 +44,37 @@ static enum style thermal_style(const struct thermal_sample *thermal, double cel
 						       : STYLE_GOOD;
 }
 
-void thermal_cell_draw(struct canvas *canvas, const struct column *column, int y,
-		       const struct thermal_sample *thermal)
+struct short_text thermal_cell_text(const struct thermal_sample *thermal, bool is_short)
 {
 	enum style style = thermal_style(thermal, thermal->celsius);
 	bool is_stale = thermal->age_s > STALE_AFTER_S;
 	const char *mark = style == STYLE_FAULT ? "!!" : style == STYLE_WARNING ? "!" : "";
-	char text[48] = "";
+	struct short_text figure = format_celsius(thermal->celsius), text = { "" };
+	char *unit = strchr(figure.text, ' ');
 
-	text_append(text, sizeof(text), "%s%s%s", is_stale ? "(" : mark,
-		    format_celsius(thermal->celsius).text, is_stale ? ")" : "");
-	column_text(canvas, column, y, is_stale || isnan(thermal->celsius) ? STYLE_DIM : style,
-		    text);
+	if (is_short && unit)
+		text_copy(unit, sizeof("°"), text_is_ascii() ? "C" : "°");
+	text_append(text.text, sizeof(text.text), "%s%s%s", is_stale ? "(" : mark, figure.text,
+		    is_stale ? ")" : "");
+	return text;
 }
 
-void thermal_moment_draw(struct canvas *canvas, const struct column *column, int y,
-			 const struct app *app, const struct drive *drive)
+enum style thermal_cell_style(const struct thermal_sample *thermal)
 {
-	if (!column->width)
-		return;
+	return thermal->age_s > STALE_AFTER_S || isnan(thermal->celsius)
+		       ? STYLE_DIM
+		       : thermal_style(thermal, thermal->celsius);
+}
 
+void thermal_cell_draw(struct canvas *canvas, const struct column *column, int y,
+		       const struct thermal_sample *thermal)
+{
+	column_text(canvas, column, y, thermal_cell_style(thermal),
+		    thermal_cell_text(thermal, false).text);
+}
+
+struct thermal_sample thermal_at_moment(const struct app *app, const struct drive *drive)
+{
 	struct thermal_sample thermal = app_drive_readings(app, drive).thermal;
 
 	if (app->timeline.paused && !app->replay) {
@@ -74,8 +86,7 @@ void thermal_moment_draw(struct canvas *canvas, const struct column *column, int
 		thermal.celsius = reading ? reading->celsius : NAN;
 		thermal.age_s = reading ? time_s - reading->time_s : NAN;
 	}
-	if (!isnan(thermal.celsius))
-		thermal_cell_draw(canvas, column, y, &thermal);
+	return thermal;
 }
 
 struct short_text thermal_age_text(double age_s)

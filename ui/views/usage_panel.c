@@ -6,11 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-#define MIN_PANEL_HEIGHT 5
-#define MAX_PANEL_HEIGHT 8
-#define HEIGHT_FOR_LINE 14
-#define HEIGHT_FOR_PANEL 20
-#define HEIGHT_FOR_TALLER 36
 #define FRESH_HITCH_S 30
 #define WIDTH_FOR_LONG_TEXT 110
 #define ROWS_FOR_VERDICT 3 /* in a box; with fewer, it goes into the border */
@@ -20,15 +15,6 @@
 #define MIN_VERDICT_WIDTH 36
 #define NOTABLE_BYTES 100e6
 #define HIGH_PRESSURE_PERCENT 30
-
-int usage_panel_height(int spare_height, const struct app *app)
-{
-	if (app->from_file || !app->machine->drive_count || spare_height < HEIGHT_FOR_LINE)
-		return 0;
-	if (spare_height < HEIGHT_FOR_PANEL)
-		return 1;
-	return spare_height < HEIGHT_FOR_TALLER ? MIN_PANEL_HEIGHT : MAX_PANEL_HEIGHT;
-}
 
 /* Ends the text after its last sentence that fits, or else after its last word that does. */
 static void shorten(char *text, int width)

@@ -3,6 +3,7 @@
 #include "ssdtop/base/text.h"
 
 #include <math.h>
+#include <wchar.h>
 
 #define MIN_FRAMED_WIDTH 12
 
@@ -62,7 +63,7 @@ void box_scrollbar(struct canvas *canvas, const struct box *box, int first, int 
 	int offset = (track.height - length) * first / (total - shown);
 
 	canvas_fill(canvas, (struct rect){ track.x + track.width + 1, track.y + offset, 1, length },
-		    L'█', STYLE_BORDER);
+		    L'┃', STYLE_DIM);
 }
 
 enum style meter_style_at(enum style style, double fraction)
@@ -74,6 +75,15 @@ enum style meter_style_at(enum style style, double fraction)
 
 void meter_draw(struct canvas *canvas, struct rect line, double fraction, enum style style)
 {
+	static const wchar_t eighths[] = L"▁▂▃▄▅▆▇";
+
+	if (line.width == 1 && fraction > 0) {
+		canvas_fill(canvas, line,
+			    eighths[lround(fmin(fraction, 1) * (double)(wcslen(eighths) - 1))],
+			    meter_style_at(style, fraction));
+		return;
+	}
+
 	int filled = fraction > 0 ? max_int(1, (int)lround(fmin(fraction, 1) * line.width)) : 0;
 
 	for (int i = 0; line.height > 0 && i < line.width; i++) {

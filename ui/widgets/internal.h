@@ -38,7 +38,8 @@ void box_scrollbar(struct canvas *canvas, const struct box *box, int first, int 
 /* The colour of a meter at that fraction of its length. */
 enum style meter_style_at(enum style style, double fraction);
 
-/* A horizontal bar, filled to `fraction`. A STYLE_*_METER gives it a gradient. */
+/* A horizontal bar, filled to `fraction`. A STYLE_*_METER gives it a gradient. A single cell
+ * fills from the bottom. */
 void meter_draw(struct canvas *canvas, struct rect line, double fraction, enum style style);
 
 /* chart.c: the inside of a graph: history as bars or lines, with its value axis. */

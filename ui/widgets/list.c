@@ -2,23 +2,33 @@
 
 #include "ssdtop/base/text.h"
 
-static void draw_heading(struct canvas *canvas, const struct column *column, struct rect border)
+/* `end` is the column after the previous heading. Two headings that only a space would part are
+ * moved apart, or else have a piece of the border between them. */
+static void draw_heading(struct canvas *canvas, const struct column *column, struct rect border,
+			 int *end)
 {
 	int width = text_columns(column->heading);
 	int x = column->x + (column->right_aligned ? column->width - width : 0);
-	struct rect place = { x - 1, border.y, width + 2, border.height };
+	bool is_crowded = width && x == *end + 1 && *column->heading != ' ';
+	bool can_move = !column->right_aligned && column->width > width;
+	struct rect place = { x - 1 + (is_crowded && can_move), border.y, width + 2,
+			      border.height };
 
-	if (column->width >= width && place.x >= border.x)
-		box_title(canvas, &place, STYLE_DIM, column->heading);
+	if (!width || !border.height || column->width < width || place.x < border.x)
+		return;
+	*end = place.x + 1 + width;
+	box_title(canvas, &place, STYLE_DIM, column->heading);
+	if (is_crowded && !can_move)
+		canvas_put(canvas, x - 1, border.y, L'─', STYLE_BORDER);
 }
 
 void list_begin(struct canvas *canvas, const struct box *box, const struct column *columns,
 		int column_count, struct list *list, int length)
 {
-	int shown = box->inside.height;
+	int shown = box->inside.height, heading_end = 0;
 
 	for (int i = 0; i < column_count; i++)
-		draw_heading(canvas, &columns[i], box->top);
+		draw_heading(canvas, &columns[i], box->top, &heading_end);
 	list->length = length;
 	list->rows_in_view = shown;
 	list_select(list, list->selected);
@@ -40,7 +50,7 @@ void list_finish_row(struct canvas *canvas, struct rect line, const struct list 
 {
 	canvas_add_hotspot(canvas, line, kind, row);
 	if (row == list->selected)
-		canvas_restyle(canvas, line, STYLE_SELECTED);
+		canvas_highlight(canvas, line);
 }
 
 void list_select(struct list *list, int row)
