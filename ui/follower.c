@@ -101,13 +101,13 @@ static void follow_copy(struct follower *follower, const struct sample *sample,
 			const struct copy_verdict *copy, bool is_launch)
 {
 	struct follow_choice ends = choice_of(copy->target, copy->source);
+	bool has_other_copy = *follower->choice.source && follower->source_age_s < MIN_LEAD_S &&
+			      !is_same_choice(&ends, &follower->choice);
 	double needed_s = MIN_COPY_LEAD_S;
 
-	if (is_launch || is_same_choice(&ends, &follower->choice))
-		needed_s = 0;
-	else if (*follower->choice.source && follower->source_age_s < MIN_LEAD_S)
-		needed_s = MIN_LEAD_S; /* two copies at once */
-	else if (text_equal(ends.device, follower->choice.device))
+	if (has_other_copy && !is_launch)
+		needed_s = MIN_LEAD_S;
+	else if (is_launch || text_equal(ends.device, follower->choice.device))
 		needed_s = 0;
 	add_lead(follower, ends, sample, needed_s);
 }

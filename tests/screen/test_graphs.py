@@ -28,9 +28,9 @@ def test_a_copy_shows_the_reads_of_its_source_and_the_writes_of_its_target(show,
         terminal = show()
         terminal.wait_for("nvme0n1 → nvme1n1 latency", "nvme0n1 read 2 ms", "nvme1n1 write 3 ms",
                           "↓ nvme1n1 write")
+        show("--ascii").wait_for("nvme0n1 -> nvme1n1 latency")
         terminal.keys("g")
         terminal.wait_for("nvme0n1 → nvme1n1 queue depth")
-        show("--ascii").wait_for("nvme0n1 -> nvme1n1 latency")
 
 
 def test_reads_move_the_row_and_the_graphs(show, busy):
