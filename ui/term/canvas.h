@@ -13,7 +13,7 @@ enum style {
 	STYLE_TEXT,
 	STYLE_STRONG,
 	STYLE_DIM,
-	STYLE_BORDER, /* also grids, branches and the empty part of a meter */
+	STYLE_BORDER, /* also grids, and the empty part of a meter */
 	STYLE_BORDER_DRIVES,
 	STYLE_BORDER_THROUGHPUT,
 	STYLE_BORDER_LATENCY,

@@ -98,13 +98,15 @@ struct space_sample row_space(const struct app *app, const struct outline_row *r
 	return device ? device->space : (struct space_sample){ NAN, NAN, NAN };
 }
 
-/* Draws the label and the meter, and returns the place for the text. */
+/* Draws the label and, unless `fraction` is NAN, the meter. Returns the place for the text. */
 static struct rect draw_large(struct canvas *canvas, struct rect line, const char *label,
 			      int text_width, double fraction, enum style meter)
 {
 	struct rect left = rect_take_left(&line, LABEL_WIDTH);
 
 	canvas_text(canvas, &left, STYLE_DIM, label);
+	if (isnan(fraction))
+		return line;
 	meter_draw(
 		canvas,
 		rect_take_left(&line, max_int(line.width - text_width - 1, MIN_LARGE_METER_WIDTH)),
@@ -127,7 +129,8 @@ static void draw_large_rate(struct canvas *canvas, struct rect line, bool is_rea
 			    double bytes_per_s, double ceiling_bytes_per_s)
 {
 	line = draw_large(canvas, line, is_read ? "read" : "write", RATE_TEXT_WIDTH,
-			  ceiling_bytes_per_s > 0 ? bytes_per_s / ceiling_bytes_per_s : NAN,
+			  ceiling_bytes_per_s > 0 ? fmax(bytes_per_s, 0) / ceiling_bytes_per_s
+						  : NAN,
 			  is_read ? STYLE_READ_METER : STYLE_WRITE_METER);
 
 	struct rect figure = rect_take_left(&line, FULL_RATE_WIDTH);

@@ -187,7 +187,7 @@ static void draw_place(struct canvas *canvas, struct rect cell, int width_per_le
 			wchar_t glyph = text_next_shown(&branches);
 
 			if (fits && (i != dropped || width_per_level == BRANCH_WIDTH))
-				canvas_fill(canvas, rect_take_left(&cell, 1), glyph, STYLE_BORDER);
+				canvas_fill(canvas, rect_take_left(&cell, 1), glyph, STYLE_DIM);
 		}
 	}
 	canvas_text(canvas, &cell, place_style(row), row->place);

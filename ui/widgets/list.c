@@ -16,10 +16,14 @@ static void draw_heading(struct canvas *canvas, const struct column *column, str
 
 	if (!width || !border.height || column->width < width || place.x < border.x)
 		return;
+
+	const struct cell *corner = canvas_cell(canvas, border.x + border.width, border.y);
+	enum style frame_style = corner && corner->glyph == L'╮' ? corner->style : STYLE_BORDER;
+
 	*end = place.x + 1 + width;
 	box_title(canvas, &place, STYLE_DIM, column->heading);
 	if (is_crowded && !can_move)
-		canvas_put(canvas, x - 1, border.y, L'─', STYLE_BORDER);
+		canvas_put(canvas, x - 1, border.y, L'─', frame_style);
 }
 
 void list_begin(struct canvas *canvas, const struct box *box, const struct column *columns,
