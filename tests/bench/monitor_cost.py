@@ -1,5 +1,6 @@
 """What watching costs, beside btop, htop and iostat, which run at the same time on terminals of
-their own. As root it adds loop devices, to have eight drives and then eighty."""
+their own. As root it adds loop devices, to have eight drives and then eighty.
+BEFORE names another build of ssdtop, to run beside this one."""
 import fcntl
 import os
 import re
@@ -19,7 +20,9 @@ from support.time_warp import time_warp
 LOOP_CTL_REMOVE = 0x4C81
 WARM_UP_S = 4
 MEASURED_S = float(os.environ.get("MEASURED_S", 20))
-OURS = {"ssdtop, 1 s": [SSDTOP, "--all", "--interval", "1"], "ssdtop, 250 ms": [SSDTOP, "--all"]}
+BUILDS = {"ssdtop": SSDTOP, "before": os.environ.get("BEFORE")}
+OURS = {f"{name}, {interval}": [program, "--all", "--interval", interval.replace(" ", "")]
+        for interval in ("1 s", "250 ms") for name, program in BUILDS.items() if program}
 OTHERS = {"btop": ["btop"], "htop": ["htop", "--delay=10"], "iostat": ["iostat", "-x", "1"]}
 
 
