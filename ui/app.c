@@ -42,7 +42,10 @@ void app_start(struct app *app, struct monitor *monitor, const struct machine *m
 			     .may_trace = monitor && tracer_is_possible(),
 			     .history = history_new(&options),
 			     .usage = usage_new() };
-	app->timeline = (struct timeline){ .history = app->history, .interval_s = interval_s };
+	app->timeline = (struct timeline){ .history = app->history,
+					   .interval_s = interval_s,
+					   .zoom = timeline_zoom_for(TIMELINE_DEFAULT_POINT_S,
+								     interval_s) };
 	app_set_machine(app, machine);
 }
 

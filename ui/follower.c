@@ -145,21 +145,41 @@ static void update_peak(struct follower *follower, const struct machine *machine
 	}
 }
 
+/* The graphs of a copy show only its source's reads and its target's writes. */
+static bool hides_traffic(const struct follow_choice *choice, const struct sample *sample)
+{
+	const struct device_sample *source = sample_device(sample, choice->source);
+	const struct device_sample *target = sample_device(sample, choice->device);
+
+	if (!source || !target)
+		return false;
+
+	double shown = fmax(source->values[METRIC_READ_BYTES_PER_S], 0) +
+		       fmax(target->values[METRIC_WRITE_BYTES_PER_S], 0);
+
+	return target->values[METRIC_READ_BYTES_PER_S] > fmax(shown, MIN_LOAD);
+}
+
 void follower_add(struct follower *follower, const struct machine *machine,
 		  const struct sample *sample, const struct copy_verdict *copy)
 {
 	struct follow_choice *choice = &follower->choice;
 	bool is_launch = follower->watched_s < LAUNCH_S;
+	bool is_copying = copy->is_copying && *copy->source && is_in_tree(machine, copy->target);
 
 	follower->watched_s += sample->interval_s;
 	follower->source_age_s += sample->interval_s;
 	if (*choice->device && !is_in_tree(machine, choice->device))
 		*follower = (struct follower){ .watched_s = follower->watched_s };
+	follower->hidden_s = !is_copying && hides_traffic(choice, sample)
+				     ? follower->hidden_s + sample->interval_s
+				     : 0;
 	if (*choice->source &&
-	    (follower->source_age_s > SOURCE_HOLD_S || !is_in_tree(machine, choice->source)))
+	    (follower->source_age_s > SOURCE_HOLD_S || follower->hidden_s >= MIN_COPY_LEAD_S ||
+	     !is_in_tree(machine, choice->source)))
 		choice->source[0] = '\0';
 	update_peak(follower, machine, sample);
-	if (copy->is_copying && *copy->source && is_in_tree(machine, copy->target))
+	if (is_copying)
 		follow_copy(follower, sample, copy, is_launch);
 	else
 		follow_load(follower, machine, sample, is_launch);

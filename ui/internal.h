@@ -343,17 +343,21 @@ void test_runner_update(struct test_runner *test_runner);
  * cursor. */
 
 #define TIMELINE_SPAN_S 3600.0
+#define TIMELINE_DEFAULT_POINT_S 0.5
 
 struct timeline {
 	const struct history *history;
 	double interval_s;
 	double replay_span_s; /* the length of the recording; 0 while live */
-	int dot_count;        /* across the graphs, as last drawn */
+	int column_count;     /* across the graphs, as last drawn */
 	int zoom;             /* a point covers 2^zoom ticks */
 	bool paused, has_cursor;
 	int64_t end_tick; /* while paused */
 	int64_t cursor_tick;
 };
+
+/* The level at which a point covers about that time. */
+int timeline_zoom_for(double point_s, double interval_s);
 
 /* The tick at the graphs' right edge, and the ticks that a point covers. */
 int64_t timeline_end_tick(const struct timeline *timeline);
@@ -366,21 +370,21 @@ struct moment {
 };
 struct moment timeline_moment(const struct timeline *timeline);
 
-/* Where ticks are drawn. Each point has one dot, unless the whole of a replay has fewer points than
- * the plot has dots: then they are stretched to fill it. */
+/* Where ticks are drawn. Each point has one column, unless the whole of a replay has fewer points
+ * than the plot has columns: then they are stretched to fill it. */
 struct time_map {
 	int64_t first_tick, step_ticks; /* of the leftmost point */
-	int point_count, dot_count;
+	int point_count, column_count;
 };
 
 struct time_map timeline_map(const struct timeline *timeline);
-int time_map_point_at(const struct time_map *map, int dot);
+int time_map_point_at(const struct time_map *map, int column);
 
-/* The dots of the point that holds a tick. Out of view, all are -1 or `dot_count`. */
-struct dot_range {
+/* The columns of the point that holds a tick. Out of view, all are -1 or `column_count`. */
+struct column_range {
 	int first, middle, last;
 };
-struct dot_range time_map_dots_of(const struct time_map *map, int64_t tick);
+struct column_range time_map_columns_of(const struct time_map *map, int64_t tick);
 
 /* The plot's column that marks a tick; -1 out of view. */
 int time_map_column_of(const struct time_map *map, int64_t tick);
@@ -498,6 +502,7 @@ struct follower {
 	double lead_s;                /* of the candidate */
 	double peak_load, peak_age_s; /* of the choice */
 	double source_age_s, watched_s;
+	double hidden_s; /* for which the target of a finished copy has been read */
 };
 
 void follower_add(struct follower *follower, const struct machine *machine,

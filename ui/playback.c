@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 #define MAX_FRAME_S 1.0
-#define MIN_POINTS 64 /* for the tree's sparklines */
+#define MIN_POINTS 128 /* for the tree's sparklines */
 
 static void seek_to_cursor(struct app *app)
 {
@@ -67,7 +67,7 @@ static void centre_cursor(struct app *app, int64_t tick)
 {
 	struct timeline *timeline = &app->timeline;
 	int64_t first = history_first_tick(app->history), last = history_last_tick(app->history);
-	int64_t reach = timeline_step_ticks(timeline) * MAX(timeline->dot_count - 1, 0);
+	int64_t reach = timeline_step_ticks(timeline) * MAX(timeline->column_count - 1, 0);
 
 	timeline->end_tick = MIN(MAX(tick + reach / 2, first + reach), last);
 	timeline_set_cursor(timeline, tick);
@@ -142,7 +142,7 @@ static void zoom_to_whole(struct timeline *timeline)
 	timeline->end_tick = history_last_tick(timeline->history);
 	for (timeline->zoom = 0;
 	     (timeline->end_tick >> timeline->zoom) - (first >> timeline->zoom) >=
-	     MAX(timeline->dot_count, 2);)
+	     MAX(timeline->column_count, 2);)
 		timeline->zoom++;
 }
 
@@ -182,7 +182,7 @@ void playback_update(struct app *app)
 {
 	struct playback *playback = &app->playback;
 
-	if (playback->wants_whole && app->timeline.dot_count) {
+	if (playback->wants_whole && app->timeline.column_count) {
 		zoom_to_whole(&app->timeline);
 		playback->wants_whole = false;
 	}
@@ -191,11 +191,11 @@ void playback_update(struct app *app)
 
 	struct timeline view = timeline_in_view(app);
 
-	view.dot_count = MAX(view.dot_count, MIN_POINTS);
+	view.column_count = MAX(view.column_count, MIN_POINTS);
 
 	replay_load_view(app->replay,
 			 (struct replay_view){ timeline_end_tick(&view), timeline_step_ticks(&view),
-					       view.dot_count });
+					       view.column_count });
 }
 
 int playback_timeout_ms(const struct app *app)

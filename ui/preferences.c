@@ -96,7 +96,7 @@ static int parse_zoom(const char *text, double interval_s)
 
 	if (!parse_duration(text, &point_s) || point_s < MIN_ZOOM_S || point_s > MAX_ZOOM_S)
 		return -1;
-	return (int)fmax(round(log2(fmin(point_s, MAX_APPLIED_ZOOM_S) / interval_s)), 0);
+	return timeline_zoom_for(fmin(point_s, MAX_APPLIED_ZOOM_S), interval_s);
 }
 
 /* -1 for a bad one. */

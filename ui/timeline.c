@@ -10,6 +10,11 @@ static int64_t clamp_tick(int64_t tick, int64_t low, int64_t high)
 	return tick > high ? high : tick < low ? low : tick;
 }
 
+int timeline_zoom_for(double point_s, double interval_s)
+{
+	return (int)fmax(round(log2(point_s / interval_s)), 0);
+}
+
 int64_t timeline_end_tick(const struct timeline *timeline)
 {
 	int64_t last = history_last_tick(timeline->history);
@@ -20,7 +25,7 @@ int64_t timeline_end_tick(const struct timeline *timeline)
 		return timeline->end_tick;
 
 	/* A replay leaves no part of the plot empty. */
-	int64_t reach = (INT64_C(1) << timeline->zoom) * MAX(timeline->dot_count - 1, 0);
+	int64_t reach = (INT64_C(1) << timeline->zoom) * MAX(timeline->column_count - 1, 0);
 
 	return MAX(timeline->end_tick, MIN(history_first_tick(timeline->history) + reach, last));
 }
@@ -30,7 +35,7 @@ int64_t timeline_step_ticks(const struct timeline *timeline)
 {
 	const struct history *history = timeline->history;
 	int64_t step = INT64_C(1) << timeline->zoom;
-	int64_t left = timeline_end_tick(timeline) - step * (timeline->dot_count - 1);
+	int64_t left = timeline_end_tick(timeline) - step * (timeline->column_count - 1);
 	int64_t finest = history_finest_step(
 		history, clamp_tick(left, history_first_tick(history), history_last_tick(history)));
 
@@ -40,45 +45,47 @@ int64_t timeline_step_ticks(const struct timeline *timeline)
 struct time_map timeline_map(const struct timeline *timeline)
 {
 	int64_t step = timeline_step_ticks(timeline), last = timeline_end_tick(timeline) / step;
-	int dots = MAX(timeline->dot_count, 1);
-	int64_t count = dots;
+	int columns = MAX(timeline->column_count, 1);
+	int64_t count = columns;
 
 	if (timeline->replay_span_s)
 		count = clamp_tick(last - history_first_tick(timeline->history) / step + 1, 1,
-				   dots);
-	return (struct time_map){ (last + 1 - count) * step, step, (int)count, dots };
+				   columns);
+	return (struct time_map){ (last + 1 - count) * step, step, (int)count, columns };
 }
 
-int time_map_point_at(const struct time_map *map, int dot)
+int time_map_point_at(const struct time_map *map, int column)
 {
-	return dot * map->point_count / map->dot_count;
+	return column * map->point_count / map->column_count;
 }
 
-static int first_dot_of(const struct time_map *map, int point)
+static int first_column_of(const struct time_map *map, int point)
 {
-	return (point * map->dot_count + map->point_count - 1) / map->point_count;
+	return (point * map->column_count + map->point_count - 1) / map->point_count;
 }
 
-struct dot_range time_map_dots_of(const struct time_map *map, int64_t tick)
+struct column_range time_map_columns_of(const struct time_map *map, int64_t tick)
 {
 	if (tick < map->first_tick)
-		return (struct dot_range){ -1, -1, -1 };
+		return (struct column_range){ -1, -1, -1 };
 
 	int64_t point = (tick - map->first_tick) / map->step_ticks;
 
 	if (point >= map->point_count)
-		return (struct dot_range){ map->dot_count, map->dot_count, map->dot_count };
+		return (struct column_range){ map->column_count, map->column_count,
+					      map->column_count };
 
-	int first = first_dot_of(map, (int)point), last = first_dot_of(map, (int)point + 1) - 1;
+	int first = first_column_of(map, (int)point),
+	    last = first_column_of(map, (int)point + 1) - 1;
 
-	return (struct dot_range){ first, (first + last) / 2, last };
+	return (struct column_range){ first, (first + last) / 2, last };
 }
 
 int time_map_column_of(const struct time_map *map, int64_t tick)
 {
-	int dot = time_map_dots_of(map, tick).middle;
+	int column = time_map_columns_of(map, tick).middle;
 
-	return dot >= 0 && dot < map->dot_count ? dot / DOTS_ACROSS : -1;
+	return column < map->column_count ? column : -1;
 }
 
 double timeline_span_s(const struct timeline *timeline)
@@ -123,7 +130,7 @@ void timeline_toggle_pause(struct timeline *timeline)
 
 static void keep_cursor_in_view(struct timeline *timeline)
 {
-	int points = timeline->dot_count > 0 ? timeline->dot_count : 1;
+	int points = timeline->column_count > 0 ? timeline->column_count : 1;
 	int64_t reach = timeline_step_ticks(timeline) * (points - 1);
 
 	timeline->end_tick = clamp_tick(timeline->end_tick, timeline->cursor_tick,
@@ -132,8 +139,8 @@ static void keep_cursor_in_view(struct timeline *timeline)
 
 void timeline_zoom(struct timeline *timeline, int steps_out)
 {
-	double span_s =
-		(double)(INT64_C(1) << timeline->zoom) * timeline->interval_s * timeline->dot_count;
+	double span_s = (double)(INT64_C(1) << timeline->zoom) * timeline->interval_s *
+			timeline->column_count;
 
 	if (steps_out > 0 && span_s >= (timeline->replay_span_s ?: TIMELINE_SPAN_S))
 		return;
@@ -160,14 +167,14 @@ void timeline_move_cursor(struct timeline *timeline, int points)
 void timeline_put_cursor(struct timeline *timeline, int column)
 {
 	struct time_map map = timeline_map(timeline);
-	int points_back = map.point_count - 1 - time_map_point_at(&map, column * DOTS_ACROSS + 1);
+	int points_back = map.point_count - 1 - time_map_point_at(&map, column);
 
 	timeline_set_cursor(timeline, timeline_end_tick(timeline) - points_back * map.step_ticks);
 }
 
 void timeline_visit(struct timeline *timeline, double start_s, double length_s)
 {
-	double tick_s = timeline->interval_s, points = fmax(timeline->dot_count, 2);
+	double tick_s = timeline->interval_s, points = fmax(timeline->column_count, 2);
 
 	timeline->zoom = (int)fmin(fmax(ceil(log2(1.5 * length_s / tick_s / points)), 0), MAX_ZOOM);
 	timeline->paused = true;

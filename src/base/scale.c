@@ -9,7 +9,8 @@
 #define NEAR_CEILING_SHARE 0.6
 #define MIN_SHOWN_SHARE 0.02 /* of the other direction's peak */
 #define MIN_ROWS_DIVISOR 4
-#define MIN_DECADES 2
+#define MIN_LOG_RATIO 10
+#define MAX_UNUSED_LOG_RATIO 5
 
 double scale_round_up(double value, bool binary)
 {
@@ -54,19 +55,34 @@ int scale_upper_rows(int rows, double upper_top, double lower_top)
 	return (int)fmax(min_rows, fmin(round(rows * share), rows - min_rows));
 }
 
-struct decades scale_log_range(struct decades range, double lowest, double highest)
+static double log_step_below(double value)
 {
-	bool chosen = range.low != range.high;
+	double power = pow(10, floor(log10(value))), digit = value / power;
 
+	return power * (digit >= 5 ? 5 : digit >= 2 ? 2 : 1);
+}
+
+static double log_step_above(double value)
+{
+	double power = pow(10, floor(log10(value))), digit = value / power;
+
+	return power * (digit >= 5 ? 10 : digit >= 2 ? 5 : 2);
+}
+
+struct log_range scale_log_range(struct log_range range, double lowest, double highest)
+{
 	if (!(lowest > 0))
-		return chosen ? range : (struct decades){ 1, 4 };
+		return range.low ? range : (struct log_range){ 10, 10e3 };
 
-	struct decades needed = { (int)floor(log10(lowest)), (int)floor(log10(highest)) + 1 };
+	struct log_range needed = { log_step_below(lowest), log_step_above(highest) };
 
-	if (needed.high - needed.low < MIN_DECADES)
-		needed.high = needed.low + MIN_DECADES;
-	if (chosen && lowest >= pow(10, range.low) && highest <= pow(10, range.high) &&
-	    range.high - range.low <= needed.high - needed.low + 1)
+	/* A steady value lies near the middle. */
+	if (needed.high < needed.low * MIN_LOG_RATIO) {
+		needed.low = log_step_below(sqrt(needed.low * needed.high / MIN_LOG_RATIO) * 1.2);
+		needed.high = fmax(needed.high, needed.low * MIN_LOG_RATIO);
+	}
+	if (range.low && lowest >= range.low && highest <= range.high &&
+	    range.high / range.low <= needed.high / needed.low * MAX_UNUSED_LOG_RATIO)
 		return range;
 	return needed;
 }

@@ -35,10 +35,10 @@ static void choose_y_range(struct chart_frame *frame, double min_y, double max_y
 	bool binary = axes->y_unit == UNIT_BYTES_PER_S && units_binary_rates();
 
 	if (axes->logarithmic) {
-		struct decades range = scale_log_range((struct decades){ 0 }, min_y, max_y);
+		struct log_range range = scale_log_range((struct log_range){ 0 }, min_y, max_y);
 
-		frame->y_low = range.low;
-		frame->y_high = range.high;
+		frame->y_low = floor(log10(range.low));
+		frame->y_high = ceil(log10(range.high));
 	} else if (max_y <= axes->ceiling && max_y >= axes->ceiling * CEILING_READABLE_SHARE) {
 		frame->y_high = axes->ceiling;
 	} else {

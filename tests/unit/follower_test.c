@@ -12,7 +12,7 @@
 
 struct load {
 	const char *name;
-	double bytes_per_s, iops;
+	double bytes_per_s, iops; /* of writes; of reads if negative */
 };
 
 static struct machine *machine;
@@ -45,7 +45,9 @@ static const char *run_for(double seconds, const struct load *loads)
 		struct device_sample *device = &devices[sample.device_count++];
 
 		*device = device_sample_unknown(loads->name, COUNTERS_OK);
-		device->values[METRIC_WRITE_BYTES_PER_S] = loads->bytes_per_s;
+		device->values[loads->bytes_per_s < 0 ? METRIC_READ_BYTES_PER_S
+						      : METRIC_WRITE_BYTES_PER_S] =
+			fabs(loads->bytes_per_s);
 		device->values[METRIC_WRITE_IOPS] = loads->iops;
 	}
 	for (int i = 0; i < (int)(seconds / INTERVAL_S); i++)
@@ -120,6 +122,18 @@ Test(follower, shows_both_ends_of_a_copy_until_another_drive_takes_over)
 	cr_expect_str_eq(IDLE(60), "nvme1n1");
 	cr_expect_str_eq(follower.choice.source, "nvme0n1");
 	cr_expect_str_eq(RUN(3, { "sda", FAST, 1 }), "sda");
+	cr_expect_str_empty(follower.choice.source);
+}
+
+Test(follower, a_finished_copy_gives_way_to_reads_of_its_target)
+{
+	set_copy("nvme0n1", "nvme1n1");
+	RUN(5, { "nvme0n1", 0, 0 }, { "nvme1n1", -FAST, 1 });
+	cr_expect_str_eq(follower.choice.source, "nvme0n1");
+	set_copy("", "");
+	RUN(0.5, { "nvme0n1", 0, 0 }, { "nvme1n1", -FAST, 1 });
+	cr_expect_str_eq(follower.choice.source, "nvme0n1");
+	cr_expect_str_eq(RUN(1, { "nvme0n1", 0, 0 }, { "nvme1n1", -FAST, 1 }), "nvme1n1");
 	cr_expect_str_empty(follower.choice.source);
 }
 

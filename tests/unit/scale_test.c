@@ -49,13 +49,26 @@ Test(scale, two_directions_share_the_rows_in_proportion)
 
 Test(scale, a_log_axis_holds_the_data_and_holds_still)
 {
-	struct decades range = scale_log_range((struct decades){ 0 }, 80, 2500);
+	struct log_range range = scale_log_range((struct log_range){ 0 }, 80, 2500);
 
-	cr_expect(range.low == 1 && range.high == 4);
-	range = scale_log_range(range, 200, 900);
-	cr_expect(range.low == 1 && range.high == 4);
+	cr_expect(range.low == 50 && range.high == 5000);
+	range = scale_log_range(range, 200, 3000);
+	cr_expect(range.low == 50 && range.high == 5000);
 	range = scale_log_range(range, NAN, NAN);
-	cr_expect(range.low == 1 && range.high == 4);
+	cr_expect(range.low == 50 && range.high == 5000);
 	range = scale_log_range(range, 200, 840e3);
-	cr_expect(range.low == 2 && range.high == 6);
+	cr_expect(range.low == 200 && range.high == 1e6);
+	range = scale_log_range(range, 300, 310);
+	cr_expect(range.low == 100 && range.high == 1000);
+}
+
+Test(scale, a_log_axis_holds_any_steady_value)
+{
+	for (int i = 0; i < 600; i++) {
+		double value = pow(10, i / 100.0 - 1);
+		struct log_range range = scale_log_range((struct log_range){ 0 }, value, value);
+
+		cr_assert(range.low <= value && value < range.high, "%g", value);
+		cr_assert_float_eq(range.high / range.low, 10, 1e-9, "%g", value);
+	}
 }

@@ -17,7 +17,7 @@ static void add_ticks(int count)
 static void start(void)
 {
 	history = history_new(&(struct history_options){ 0.25, .span_s = TIMELINE_SPAN_S });
-	timeline = (struct timeline){ .history = history, .interval_s = 0.25, .dot_count = 56 };
+	timeline = (struct timeline){ .history = history, .interval_s = 0.25, .column_count = 56 };
 	add_ticks(400);
 }
 
@@ -33,10 +33,10 @@ static int cursor_column(void)
 	return time_map_column_of(&map, timeline.cursor_tick);
 }
 
-static void replay_at(int dot_count, int zoom)
+static void replay_at(int column_count, int zoom)
 {
 	timeline.replay_span_s = 100;
-	timeline.dot_count = dot_count;
+	timeline.column_count = column_count;
 	timeline.zoom = zoom;
 	timeline_set_cursor(&timeline, 400);
 }
@@ -69,37 +69,37 @@ Test(timeline, the_cursor_scrolls_the_graph_and_stays_within_the_history)
 	cr_expect_eq(timeline_moment(&timeline).tick, history_first_tick(history));
 	timeline_move_cursor(&timeline, 1000);
 	cr_expect_eq(timeline_moment(&timeline).tick, 400);
-	cr_expect_eq(cursor_column(), 27);
+	cr_expect_eq(cursor_column(), 55);
 }
 
 Test(timeline, a_live_history_is_not_stretched)
 {
-	timeline.dot_count = 1000;
+	timeline.column_count = 1000;
 
 	struct time_map map = timeline_map(&timeline);
 
 	cr_expect_eq(map.point_count, 1000);
-	cr_expect_eq(time_map_dots_of(&map, 1).first, 600);
-	cr_expect_eq(time_map_dots_of(&map, 400).last, 999);
+	cr_expect_eq(time_map_columns_of(&map, 1).first, 600);
+	cr_expect_eq(time_map_columns_of(&map, 400).last, 999);
 }
 
 Test(timeline, the_whole_of_a_replay_fills_any_width_without_gaps)
 {
-	for (int dots = 102; dots < 700; dots += 26) {
-		replay_at(dots, 2);
+	for (int columns = 102; columns < 700; columns += 26) {
+		replay_at(columns, 2);
 
 		struct time_map map = timeline_map(&timeline);
-		int next_dot = 0;
+		int next_column = 0;
 
 		for (int point = 0; point < map.point_count; point++) {
-			struct dot_range range = time_map_dots_of(&map, point * 4);
+			struct column_range range = time_map_columns_of(&map, point * 4);
 
-			cr_assert(range.first == next_dot && range.last >= range.first);
+			cr_assert(range.first == next_column && range.last >= range.first);
 			cr_assert_eq(time_map_point_at(&map, range.first), point);
 			cr_assert_eq(time_map_point_at(&map, range.last), point);
-			next_dot = range.last + 1;
+			next_column = range.last + 1;
 		}
-		cr_expect_eq(next_dot, dots);
+		cr_expect_eq(next_column, columns);
 		cr_expect_eq(time_map_column_of(&map, 404), -1);
 		cr_expect_eq(timeline_span_s(&timeline), 101);
 	}
@@ -107,11 +107,15 @@ Test(timeline, the_whole_of_a_replay_fills_any_width_without_gaps)
 
 Test(timeline, a_click_puts_the_cursor_in_its_column)
 {
-	for (int dots = 56; dots <= 200; dots += 48) {
-		replay_at(dots, 2);
-		for (int column = 0; column < dots / DOTS_ACROSS; column++) {
+	for (int columns = 56; columns <= 200; columns += 48) {
+		replay_at(columns, 2);
+		for (int column = 0; column < columns; column++) {
 			timeline_put_cursor(&timeline, column);
-			cr_assert_eq(cursor_column(), column, "of %d dots", dots);
+
+			struct time_map map = timeline_map(&timeline);
+			struct column_range range = time_map_columns_of(&map, timeline.cursor_tick);
+
+			cr_assert(range.first <= column && column <= range.last, "of %d", columns);
 		}
 	}
 }

@@ -5,8 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define GRADIENT_STEPS 4
+#define HEAT_STEPS 4
 #define METER_STEPS 8
+
+/* Blocks that fill one to seven eighths of a cell. */
+#define LOWER_EIGHTHS L"▁▂▃▄▅▆▇"
+#define UPPER_EIGHTHS L"▔🮂🮃▀🮄🮅🮆"
 
 /* What a cell means. theme.c maps these to colours and attributes. */
 enum style {
@@ -32,14 +36,10 @@ enum style {
 	STYLE_READ,
 	STYLE_WRITE,
 	STYLE_QUEUE,
-	/* Each is followed by the rest of its gradient, from a graph's base to its top. */
-	STYLE_READ_GRADIENT,
-	STYLE_WRITE_GRADIENT = STYLE_READ_GRADIENT + GRADIENT_STEPS,
-	STYLE_QUEUE_GRADIENT = STYLE_WRITE_GRADIENT + GRADIENT_STEPS,
-	STYLE_HEAT_GRADIENT = STYLE_QUEUE_GRADIENT + GRADIENT_STEPS,
-	/* The same for meters, from left to right. */
-	STYLE_LOAD_METER = STYLE_HEAT_GRADIENT + GRADIENT_STEPS, /* green to red: full is bad */
-	STYLE_BUSY_METER = STYLE_LOAD_METER + METER_STEPS,       /* teal to violet: it is not */
+	/* Each is followed by the rest of its gradient, from low to high. */
+	STYLE_HEAT_GRADIENT,
+	STYLE_LOAD_METER = STYLE_HEAT_GRADIENT + HEAT_STEPS, /* green to red: full is bad */
+	STYLE_BUSY_METER = STYLE_LOAD_METER + METER_STEPS,   /* teal to violet: it is not */
 	STYLE_READ_METER = STYLE_BUSY_METER + METER_STEPS,
 	STYLE_WRITE_METER = STYLE_READ_METER + METER_STEPS,
 	STYLE_COUNT = STYLE_WRITE_METER + METER_STEPS,

@@ -10,7 +10,9 @@ static const struct {
 	{ L"╭╮╰╯─│┤├", L"┌┐└┘─│┤├", L"++++-|++" },
 	{ L"╌┄┊▼█■●○░", L"-·|▼█■*o░", L"-.:v##*o/" },
 	{ L"━▶‖┃", L"═>|║", L"=>|#" },
-	{ L"▁▂▃▄▅▆▇", L"__▄▄▄██", L"__==###" },
+	{ LOWER_EIGHTHS, L"__▄▄▄██", L"__==###" },
+	{ UPPER_EIGHTHS, L"▀▀▀▀▀██", L"\"\"\"\"###" },
+	{ L"┏┓┗┛", L"╔╗╚╝", L"++++" },
 	{ L"·▪▒", L"·■▒", L".:*" },
 };
 
@@ -26,6 +28,13 @@ static wchar_t braille_fallback(unsigned dots, enum glyph_set set)
 			rows |= 1U << row;
 	}
 	return set == GLYPHS_CONSOLE ? console[rows] : ascii[rows];
+}
+
+wchar_t glyph_complement(wchar_t glyph)
+{
+	const wchar_t *found = glyph >= L'▀' ? wcschr(UPPER_EIGHTHS, glyph) : NULL;
+
+	return found ? LOWER_EIGHTHS[wcslen(found) - 1] : 0;
 }
 
 wchar_t glyph_in_set(wchar_t glyph, enum glyph_set set)

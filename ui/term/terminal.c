@@ -274,11 +274,12 @@ void terminal_begin_frame(struct canvas *canvas)
 
 static void show_cell(const struct terminal *terminal, int x, int y, struct cell cell)
 {
-	const wchar_t text[] = { glyph_in_set(cell.glyph, terminal->glyphs), 0 };
+	wchar_t complement = terminal->glyphs == GLYPHS_UNICODE ? glyph_complement(cell.glyph) : 0;
+	const wchar_t text[] = { complement ?: glyph_in_set(cell.glyph, terminal->glyphs), 0 };
 	struct term_attr attr = terminal->attrs[cell.style];
 	cchar_t character;
 
-	setcchar(&character, text, attr.attributes, attr.pair, NULL);
+	setcchar(&character, text, attr.attributes ^ (complement ? A_REVERSE : 0), attr.pair, NULL);
 	mvadd_wch(y, x, &character);
 }
 

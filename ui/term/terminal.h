@@ -45,6 +45,10 @@ enum glyph_set {
 
 wchar_t glyph_in_set(wchar_t glyph, enum glyph_set set);
 
+/* Few fonts have the upper eighths, so each is shown as this lower block, in reverse video. 0 for
+ * any other glyph. */
+wchar_t glyph_complement(wchar_t glyph);
+
 struct terminal;
 
 /* From here on the terminal is restored on every exit, a crash included. NULL on failure. */

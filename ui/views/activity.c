@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define MAX_SPARK_CELLS 60
+#define SPARK_STEPS_PER_CELL 2
 #define QUIET_BYTES_PER_S 20e6 /* keeps a sparkline flat where no ceiling gives it a scale */
 
 static void draw_value(struct canvas *canvas, const struct column *column, int y, double value,
@@ -52,31 +53,23 @@ static void draw_values(struct canvas *canvas, const struct column *columns, int
 		   STYLE_TEXT);
 }
 
-/* Square roots, so that light work shows on a scale that reaches the ceiling. */
 static void draw_sparkline(struct canvas *canvas, struct rect cell, const struct app *app,
 			   const struct outline_row *row)
 {
-	struct history_point points[MAX_SPARK_CELLS * DOTS_ACROSS];
-	struct plot plot = { canvas, rect_take_right(&cell, MAX_SPARK_CELLS), false };
-	int count = plot.area.width * DOTS_ACROSS;
-	double top =
-		row->ceiling_bytes_per_s ? (double)row->ceiling_bytes_per_s : QUIET_BYTES_PER_S;
+	struct history_point points[MAX_SPARK_CELLS];
+	float rates[MAX_SPARK_CELLS];
+	struct moment last = timeline_moment(&app->timeline);
 
-	row_history_read(app->history, app->machine, row, timeline_moment(&app->timeline), points,
-			 (size_t)count);
-	for (int x = 0; x < count; x++) {
-		top = fmax(top, fmaxf(points[x].peak[METRIC_READ_BYTES_PER_S],
-				      points[x].peak[METRIC_WRITE_BYTES_PER_S]));
-		plot_span(&plot, x, 0, 0, STYLE_BORDER);
-	}
-	for (int x = 0; x < count; x++) {
-		double read = points[x].peak[METRIC_READ_BYTES_PER_S];
-		double write = points[x].peak[METRIC_WRITE_BYTES_PER_S], max = fmax(read, write);
+	cell = rect_take_right(&cell, MAX_SPARK_CELLS);
+	last.step_ticks *= SPARK_STEPS_PER_CELL;
+	row_history_read(app->history, app->machine, row, last, points, (size_t)cell.width);
+	for (int x = 0; x < cell.width; x++) {
+		float read = points[x].peak[METRIC_READ_BYTES_PER_S];
+		float write = points[x].peak[METRIC_WRITE_BYTES_PER_S];
 
-		if (max > 0)
-			plot_span(&plot, x, 0, (int)lround(sqrt(max / top) * (DOTS_UP - 1)),
-				  read >= write ? STYLE_READ : STYLE_WRITE);
+		rates[x] = write > read ? -write : read;
 	}
+	sparkline_draw(canvas, cell, rates, (double)row->ceiling_bytes_per_s ?: QUIET_BYTES_PER_S);
 }
 
 /* A link is full duplex, so its load is that of the busier direction. */

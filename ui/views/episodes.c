@@ -82,15 +82,16 @@ static struct rect band_of(const struct timeline *timeline, const struct time_ma
 {
 	double margin_s = timeline->interval_s / 4; /* samples come a little late */
 	double until_s = event->started_s + fmax(event->duration_ms / 1000 - margin_s, margin_s);
-	int first = time_map_dots_of(map, timeline_tick_at(timeline, event->started_s + margin_s))
-			    .first;
-	int last = time_map_dots_of(map, timeline_tick_at(timeline, until_s)).last;
+	int first =
+		time_map_columns_of(map, timeline_tick_at(timeline, event->started_s + margin_s))
+			.first;
+	int last = time_map_columns_of(map, timeline_tick_at(timeline, until_s)).last;
 
-	if (last < 0 || first >= map->dot_count)
+	if (last < 0 || first >= map->column_count)
 		return (struct rect){ 0 };
 
-	int left = max_int(first, 0) / DOTS_ACROSS;
-	int right = min_int(last, map->dot_count - 1) / DOTS_ACROSS;
+	int left = max_int(first, 0);
+	int right = min_int(last, map->column_count - 1);
 
 	return (struct rect){ plot.x + left, plot.y, right - left + 1, plot.height };
 }

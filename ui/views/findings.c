@@ -29,7 +29,7 @@ static int last_break(const struct canvas *canvas, struct rect line, int limit, 
 /* Ends a line after a clause or a word, with the key that shows the rest. */
 static void mark_cut(struct canvas *canvas, struct rect line)
 {
-	int limit = line.width - text_columns(" … f");
+	int limit = line.width - text_columns(" … f more");
 	int clause_end = last_break(canvas, line, limit, true);
 
 	rect_take_left(&line, clause_end > limit * 2 / 3 ? clause_end
@@ -37,6 +37,7 @@ static void mark_cut(struct canvas *canvas, struct rect line)
 	canvas_fill(canvas, line, L' ', STYLE_TEXT);
 	canvas_text(canvas, &line, STYLE_DIM, " … ");
 	canvas_text(canvas, &line, STYLE_KEY, "f");
+	canvas_text(canvas, &line, STYLE_DIM, " more");
 }
 
 int finding_draw(struct canvas *canvas, struct rect area, const struct finding *finding)

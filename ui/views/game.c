@@ -142,7 +142,7 @@ static void draw_titles(struct canvas *canvas, struct rect border, const struct 
 	draw_key(canvas, border, game);
 }
 
-/* The longest frame or wait at each dot, and the gravest stutter in each column. */
+/* The longest frame or wait, and the gravest stutter, in each column. */
 static void read_view(const struct app *app, const struct time_map *map, float *values_ms,
 		      const struct stutter **marked)
 {
@@ -152,30 +152,29 @@ static void read_view(const struct app *app, const struct time_map *map, float *
 	/* A tick is named by its end. */
 	game_log_read_frames(replay_game_log(app->replay), (double)(map->first_tick - 1) * tick_s,
 			     (double)map->step_ticks * tick_s, values_ms, (size_t)map->point_count);
-	for (int x = map->dot_count - 1; x >= 0; x--)
+	for (int x = map->column_count - 1; x >= 0; x--)
 		values_ms[x] = values_ms[time_map_point_at(map, x)];
 	for (size_t i = 0; i < game->stutter_count; i++) {
 		const struct stutter *stutter = &game->stutters[i];
 		int64_t tick = playback_stutter_tick(app, stutter);
-		struct dot_range dots = time_map_dots_of(map, tick);
+		struct column_range columns = time_map_columns_of(map, tick);
 		int column = time_map_column_of(map, tick);
 
 		if (column < 0)
 			continue;
-		for (int x = dots.first; x <= dots.last; x++)
+		for (int x = columns.first; x <= columns.last; x++)
 			values_ms[x] = fmaxf(values_ms[x], (float)stutter->duration_ms);
 		marked[column] = graver(marked[column], stutter);
 	}
 }
 
-/* A long frame may reach into the next point, which is `reach` dots wide. */
+/* A long frame may reach into the next point, which is `reach` columns wide. */
 static enum style bar_style(const struct stutter *const *marked, int width, int x, int reach,
 			    float ms)
 {
 	for (int away = 0; ms >= MIN_STUTTER_MS && away <= reach; away++) {
 		const struct stutter *stutter =
-			marked[min_int((x + away) / DOTS_ACROSS, width - 1)]
-				?: marked[max_int(x - away, 0) / DOTS_ACROSS];
+			marked[min_int(x + away, width - 1)] ?: marked[max_int(x - away, 0)];
 
 		if (stutter)
 			return cause_marks[stutter->cause].style;
@@ -188,12 +187,10 @@ static void draw_marks(const struct graph *graph, const struct plot *plot, const
 		       const struct stutter *const *marked)
 {
 	for (int column = 0; column < plot->area.width; column++) {
-		const float *pair_ms = &values_ms[(ptrdiff_t)column * DOTS_ACROSS];
-
 		if (!marked[column])
 			continue;
 
-		double fraction = fmin(fmaxf(pair_ms[0], pair_ms[1]) / graph->axis->tops[0], 1);
+		double fraction = fmin(values_ms[column] / graph->axis->tops[0], 1);
 		struct rect cell = { plot->area.x + column, plot_row(plot, fraction) - 1, 1, 1 };
 
 		draw_mark(graph->canvas, &cell, marked[column]->cause);
@@ -203,9 +200,9 @@ static void draw_marks(const struct graph *graph, const struct plot *plot, const
 void frame_graph_draw(const struct graph *graph, struct rect border, const struct app *app)
 {
 	struct time_map map = timeline_map(&app->timeline);
-	int count = map.dot_count,
-	    cursor = time_map_dots_of(&map, app->timeline.cursor_tick).middle;
-	int point_dots = (count + map.point_count - 1) / map.point_count;
+	int count = map.column_count,
+	    cursor = time_map_columns_of(&map, app->timeline.cursor_tick).middle;
+	int point_columns = (count + map.point_count - 1) / map.point_count;
 	float *values_ms = xcalloc((size_t)count, sizeof(*values_ms)), max_ms = 0;
 	const struct stutter **marked = xcalloc((size_t)graph->plot.width, sizeof(void *));
 	struct plot plot = { graph->canvas, graph->plot, false };
@@ -218,13 +215,9 @@ void frame_graph_draw(const struct graph *graph, struct rect border, const struc
 	double top = scale_linear_top(graph->axis->tops[0], max_ms, MIN_TOP_MS, 0, false);
 
 	graph->axis->tops[0] = top = fmin(top, MAX_TOP_MS);
-	for (int x = 0; x < count; x++) {
-		int dots = (int)lround(fmin(values_ms[x] / top, 1) * plot_dots_high(&plot));
-
-		if (values_ms[x] > 0)
-			plot_span(&plot, x, 0, max_int(dots - 1, 0),
-				  bar_style(marked, plot.area.width, x, point_dots, values_ms[x]));
-	}
+	for (int x = 0; x < count; x++)
+		plot_bar(&plot, x, values_ms[x] / top,
+			 bar_style(marked, plot.area.width, x, point_columns, values_ms[x]));
 	if (plot.area.height >= HEIGHT_FOR_MIDDLE_LABEL)
 		chart_label_row(graph, plot_row(&plot, 0.5), format_latency(top / 2 * 1000).text);
 	chart_label_row(graph, plot_row(&plot, 1), format_latency(top * 1000).text);

@@ -10,6 +10,7 @@
 #define MIN_WIDTH 16
 #define WIDTH_FOR_TWO 76
 #define WIDTH_FOR_HINT 50
+#define WIDTH_FOR_COPY_TITLE 44
 #define COLUMNS_PER_ROW_TO_STACK 4
 #define HEIGHT_FOR_FRAMES 11
 #define BORDER_COLUMNS 2
@@ -28,7 +29,7 @@ struct graph_kind {
 /* What one series is drawn from. Outside a copy, both have the same. */
 struct graph_input {
 	const struct outline_row *row;
-	struct history_point *points; /* one for each dot across */
+	struct history_point *points; /* one for each column */
 	struct history_point now;     /* at the cursor, or the latest */
 };
 
@@ -174,7 +175,7 @@ static struct title_form choose_form(const struct graph *graph, const struct gra
 		for (int j = 0; form.has_both_legends && j < graph->series_count; j++)
 			needed += mark_width + legend_width(&legends[j], kind, true) + 1;
 		if (!form.has_both_legends)
-			needed += legend_width(widest, kind, form.names_drive);
+			needed += mark_width + legend_width(widest, kind, form.names_drive);
 		if (needed <= width)
 			return form;
 	}
@@ -190,7 +191,7 @@ static void draw_titles(const struct graph *graph, struct box *box, const struct
 					      legend_of(graph, inputs, 1) };
 	char text[LEGEND_SIZE];
 	struct title_form form = choose_form(graph, kind, qualifier, legends, box->top.width);
-	/* With room for one, the top border has the series that rises, which needs no mark. */
+	/* With room for one, the top border has the series that rises. */
 	int upper = !form.has_both_legends && graph->axis->tops[1] && !graph->axis->tops[0];
 
 	continue_title(canvas, &box->top, STYLE_TEXT, form.has_title ? kind->title : "");
@@ -202,8 +203,6 @@ static void draw_titles(const struct graph *graph, struct box *box, const struct
 		else
 			box_title(canvas, &box->bottom, legends[!upper].style, text);
 	}
-	if (!form.has_both_legends)
-		legends[upper].mark = "";
 	format_legend(text, &legends[upper], form.names_drive);
 	if (!box_title_right(canvas, &box->top, legends[upper].style, text))
 		continue_title(canvas, &box->top, legends[upper].style, text);
@@ -213,12 +212,15 @@ static void draw_titles(const struct graph *graph, struct box *box, const struct
 static void set_series(struct graph *graph, enum graph_id id, const struct graph_input *inputs)
 {
 	static const struct series directions[MAX_SERIES] = {
-		{ .name = "read", .style = STYLE_READ, .gradient = STYLE_READ_GRADIENT },
-		{ .name = "write", .style = STYLE_WRITE, .gradient = STYLE_WRITE_GRADIENT },
+		{ .name = "read", .style = STYLE_READ, .gradient = STYLE_READ_METER },
+		{ .name = "write",
+		  .style = STYLE_WRITE,
+		  .gradient = STYLE_WRITE_METER,
+		  .is_heavy = true },
 	};
 	static const struct series queue = { .name = "in flight",
 					     .style = STYLE_QUEUE,
-					     .gradient = STYLE_QUEUE_GRADIENT };
+					     .gradient = STYLE_BUSY_METER };
 
 	/* The kernel counts one queue for both directions. */
 	graph->series_count = id == GRAPH_QUEUE && !is_copy(inputs) ? 1 : MAX_SERIES;
@@ -248,6 +250,21 @@ static void draw_heat_map(struct graph *graph, struct rect border, const struct 
 	traced_graph_draw(graph, border, app, row);
 }
 
+static void draw_drive_names(const struct graph *graph, struct rect *border, const struct app *app,
+			     enum graph_id id, const struct graph_input *inputs)
+{
+	/* The graph beside it has the names, which leaves room to say what this one shows. */
+	if (is_copy(inputs) && id % app->graphs_in_view && border->width < WIDTH_FOR_COPY_TITLE) {
+		rect_take_left(border, 1);
+		return;
+	}
+	box_title(graph->canvas, border, STYLE_STRONG, row_short_name(inputs[0].row));
+	if (is_copy(inputs)) {
+		continue_title(graph->canvas, border, STYLE_STRONG, "→");
+		continue_title(graph->canvas, border, STYLE_STRONG, row_short_name(inputs[1].row));
+	}
+}
+
 static void draw_chart(const struct graph *graph, struct box *box, enum graph_id id,
 		       const struct app *app, const struct graph_input *inputs)
 {
@@ -259,11 +276,7 @@ static void draw_chart(const struct graph *graph, struct box *box, enum graph_id
 		chart_draw_linear(graph);
 	else
 		chart_draw_logarithmic(graph);
-	box_title(canvas, &box->top, STYLE_STRONG, row_short_name(inputs[0].row));
-	if (is_copy(inputs)) {
-		continue_title(canvas, &box->top, STYLE_STRONG, text_is_ascii() ? "->" : "→");
-		continue_title(canvas, &box->top, STYLE_STRONG, row_short_name(inputs[1].row));
-	}
+	draw_drive_names(graph, &box->top, app, id, inputs);
 	if (error) {
 		continue_title(canvas, &box->top, STYLE_TEXT, kind->title);
 		box_title_right(canvas, &box->top, STYLE_WARNING, error);
@@ -343,18 +356,18 @@ static struct graph_input read_input(const struct app *app, const struct outline
 {
 	struct time_map map = timeline_map(&app->timeline);
 	struct graph_input input = {
-		.row = row, .points = xcalloc((size_t)map.dot_count, sizeof(*input.points))
+		.row = row, .points = xcalloc((size_t)map.column_count, sizeof(*input.points))
 	};
 
 	read_points(app, row, timeline_moment(&app->timeline), &input.now, 1);
 	read_points(app, row, (struct moment){ timeline_end_tick(&app->timeline), map.step_ticks },
 		    input.points, map.point_count);
-	for (int x = map.dot_count - 1; map.point_count < map.dot_count && x >= 0; x--) {
+	for (int x = map.column_count - 1; map.point_count < map.column_count && x >= 0; x--) {
 		int point = time_map_point_at(&map, x);
 
 		input.points[x] = input.points[point];
 		/* A stretched point's TRIM still counts once. */
-		if (x != time_map_dots_of(&map, map.first_tick + point * map.step_ticks).middle)
+		if (x != time_map_columns_of(&map, map.first_tick + point * map.step_ticks).middle)
 			input.points[x].discarded_bytes = 0;
 	}
 	return input;
@@ -388,7 +401,7 @@ void graphs_draw(struct canvas *canvas, struct rect area, struct app *app)
 	bool is_side_by_side = !has_frames && !is_stacked && area.width >= WIDTH_FOR_TWO;
 	int width = is_side_by_side ? area.width / 2 : area.width;
 
-	app->timeline.dot_count = (width - BORDER_COLUMNS) * DOTS_ACROSS;
+	app->timeline.column_count = width - BORDER_COLUMNS;
 	app->graphs_in_view = is_stacked || is_side_by_side ? 2 : 1;
 
 	const struct outline_row *source = copy_source_row(app);

@@ -8,7 +8,6 @@
 
 #define QUIET_BYTES_PER_S 20e6 /* keeps a trickle's sparkline flat */
 #define WIDTH_FOR_FULL_RATES 88
-#define SPARKLINE_WIDTH (PROCESS_POINTS / DOTS_ACROSS)
 #define ALIGNED_NAME_WIDTH 15 /* the kernel's limit */
 #define MIN_FILE_WIDTH 6
 #define ROOMY_FILE_WIDTH 20
@@ -28,7 +27,7 @@ static const struct column view_columns[PROCESS_COLUMN_COUNT] = {
 	[BY_PID] = { "pid", 2, 7, 7, 2, true, 0, 0 },
 	[BY_USER] = { "user", 6, 8, 12, 8, false, 0, 0 },
 	[BY_DRIVE] = { "drive", 3, 9, 19, 6, false, 0, 0 },
-	[BY_ACTIVITY] = { "activity", 5, 10, SPARKLINE_WIDTH, 7, false, 0, 0 },
+	[BY_ACTIVITY] = { "activity", 5, 10, PROCESS_POINTS, 7, false, 0, 0 },
 	[BY_READ] = { "read", 1, 10, 10, 1, true, 0, 0 },
 	[BY_WRITE] = { "write", 1, 10, 10, 1, true, 0, 0 },
 	[BY_READ_TOTAL] = { "has read", 4, 8, 9, 6, true, 0, 0 },
@@ -42,9 +41,9 @@ static const struct column panel_columns[PROCESS_COLUMN_COUNT] = {
 	[BY_USER] = { "user", 9, 8, 8, 9, false, 0, 0 },
 	[BY_DRIVE] = { "drive", 2, 17, 19, 5, false, 0, 0 },
 	[PROGRESS_COLUMN] = { "progress", 3, 10, 24, 3, false, 0, 0 },
-	[BY_ACTIVITY] = { "activity", 4, 12, SPARKLINE_WIDTH, 10, false, 0, 0 },
+	[BY_ACTIVITY] = { "activity", 4, 12, PROCESS_POINTS, 10, false, 0, 0 },
 	[BY_READ] = { "read", 1, 5, 5, 1, true, 0, 0 },
-	[BY_WRITE] = { "write", 1, 5, 5, 1, true, 0, 0 },
+	[BY_WRITE] = { "write", 1, 6, 6, 1, true, 0, 0 },
 	[BY_READ_TOTAL] = { "has read", 8, 9, 9, 8, true, 0, 0 },
 	[BY_WRITE_TOTAL] = { "has written", 8, 12, 12, 8, true, 0, 0 },
 };
@@ -70,26 +69,6 @@ static const struct column *column_of(const struct process_columns *columns, enu
 	while (process_column_keys[i] != key)
 		i++;
 	return &columns->items[i];
-}
-
-/* Square roots, as in the tree, so that light work shows beside heavy. */
-static void draw_sparkline(struct canvas *canvas, struct rect cell, const float *points)
-{
-	struct plot plot = { canvas, cell, false };
-	int count = cell.width * DOTS_ACROSS;
-	float top = QUIET_BYTES_PER_S;
-
-	points += PROCESS_POINTS - count;
-	for (int x = 0; x < count; x++) {
-		top = fmaxf(top, fabsf(points[x]));
-		plot_span(&plot, x, 0, 0, STYLE_BORDER);
-	}
-	for (int x = 0; x < count; x++) {
-		if (points[x] != 0)
-			plot_span(&plot, x, 0,
-				  (int)lroundf(sqrtf(fabsf(points[x]) / top) * (DOTS_UP - 1)),
-				  points[x] > 0 ? STYLE_READ : STYLE_WRITE);
-	}
 }
 
 static void draw_value(struct canvas *canvas, const struct column *column, int y, double value,
@@ -232,7 +211,9 @@ static void draw_cell(struct canvas *canvas, const struct process_columns *colum
 		break;
 	case BY_ACTIVITY:
 		if (!isnan(entry->read_bytes))
-			draw_sparkline(canvas, column_cell(column, y), entry->points);
+			sparkline_draw(canvas, column_cell(column, y),
+				       entry->points + PROCESS_POINTS - column->width,
+				       QUIET_BYTES_PER_S);
 		break;
 	case BY_READ:
 		draw_value(canvas, column, y, process->read_bytes_per_s, rate, STYLE_READ);

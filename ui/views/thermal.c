@@ -104,17 +104,12 @@ static double fraction_of(const struct thermal_plot *graph, double celsius)
 	return (celsius - graph->low_celsius) / (graph->high_celsius - graph->low_celsius);
 }
 
-static int dot_up(const struct thermal_plot *graph, double celsius)
+static int column_of(const struct thermal_plot *graph, double time_s)
 {
-	return max_int((int)lround(fraction_of(graph, celsius) * plot_dots_high(&graph->plot)) - 1,
-		       0);
-}
+	int columns = graph->plot.area.width;
 
-static int dot_across(const struct thermal_plot *graph, double time_s)
-{
-	int dots = graph->plot.area.width * DOTS_ACROSS;
-
-	return dots - 1 - (int)lround(fmin((graph->end_s - time_s) / graph->span_s, 2) * dots);
+	return columns - 1 -
+	       (int)lround(fmin((graph->end_s - time_s) / graph->span_s, 2) * columns);
 }
 
 /* Readings at the fastest polling rate are joined. Any other stands alone, as a narrow bar. */
@@ -125,16 +120,17 @@ static void draw_readings(const struct thermal_plot *graph, struct temperature_s
 		const struct temperature_point *now = &series.points[i];
 		const struct temperature_point *before =
 			i && now->time_s - now[-1].time_s <= JOINED_WITHIN_S ? now - 1 : now;
-		int x = dot_across(graph, now->time_s);
-		int from = min_int(dot_across(graph, before->time_s), x - 1);
+		int to = column_of(graph, now->time_s);
+		int from = min_int(column_of(graph, before->time_s), to - 1);
 
-		for (int dot = from; dot <= x; dot++) {
+		for (int x = max_int(from + 1, 0); x <= min_int(to, graph->plot.area.width - 1);
+		     x++) {
 			double celsius =
-				before->celsius + (double)(now->celsius - before->celsius) *
-							  (dot - from) / (x - from);
+				before->celsius +
+				(double)(now->celsius - before->celsius) * (x - from) / (to - from);
 
-			plot_span(&graph->plot, dot, 0, dot_up(graph, celsius),
-				  thermal_style(thermal, celsius));
+			plot_bar(&graph->plot, x, fraction_of(graph, celsius),
+				 thermal_style(thermal, celsius));
 		}
 	}
 }
@@ -193,11 +189,11 @@ static void fit_range(struct thermal_plot *graph, struct temperature_series seri
 }
 
 /* Ends at the latest sample, zoomed out until the oldest reading shows. */
-static struct timeline fit_timeline(const struct app *app, int dots, double oldest_s)
+static struct timeline fit_timeline(const struct app *app, int columns, double oldest_s)
 {
 	struct timeline timeline = { .history = app->history,
 				     .interval_s = app->timeline.interval_s,
-				     .dot_count = dots,
+				     .column_count = columns,
 				     .paused = app->replay != NULL,
 				     .end_tick = app->timeline.cursor_tick };
 	double wanted_s = fmin(fmax(app->sample->time_s - oldest_s, MIN_SPAN_S), TIMELINE_SPAN_S);
@@ -245,8 +241,7 @@ void thermal_graph_draw(struct canvas *canvas, struct rect area, const struct ap
 		return;
 	box.inside = box_inside_unpadded(&box);
 
-	struct timeline timeline =
-		fit_timeline(app, box.inside.width * DOTS_ACROSS, series.points[0].time_s);
+	struct timeline timeline = fit_timeline(app, box.inside.width, series.points[0].time_s);
 	struct thermal_plot graph = { { canvas, box.inside, false },
 				      .end_s = app->sample->time_s,
 				      .span_s = timeline_span_s(&timeline) };

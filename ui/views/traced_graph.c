@@ -38,9 +38,9 @@ static void read_points(const struct heat_map_source *source, int first_point, i
 static void read_column(const void *context, int column, struct latencies *sum)
 {
 	const struct heat_map_source *source = context;
+	int point = time_map_point_at(&source->map, column);
 
-	read_points(source, time_map_point_at(&source->map, column * DOTS_ACROSS),
-		    time_map_point_at(&source->map, column * DOTS_ACROSS + 1), sum);
+	read_points(source, point, point, sum);
 }
 
 static void draw_percentiles(struct canvas *canvas, struct rect line, const struct latencies *sum)

@@ -75,7 +75,7 @@ enum style meter_style_at(enum style style, double fraction)
 
 void meter_draw(struct canvas *canvas, struct rect line, double fraction, enum style style)
 {
-	static const wchar_t eighths[] = L"▁▂▃▄▅▆▇";
+	static const wchar_t eighths[] = LOWER_EIGHTHS;
 
 	if (line.width == 1 && fraction > 0) {
 		canvas_fill(canvas, line,

@@ -2,21 +2,17 @@
 
 #include "ssdtop/base/text.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* In cells. On a drive that stalls, the kernel counts one TRIM in several parts. */
 #define TRIM_MERGE_GAP_CELLS 4
 /* Requests that come in bursts still make a line. */
-#define MAX_JOINED_GAP_DOTS 8
+#define MAX_JOINED_GAP_CELLS 4
 #define HEIGHT_FOR_GRID 8
 #define HEIGHT_FOR_MIDDLE_LABEL 8
-#define MIN_ROWS_PER_LABEL 2
 #define MAX_LABEL_WIDTH 7 /* "100 ms " */
-
-static int dot_count(const struct graph *graph)
-{
-	return graph->plot.width * DOTS_ACROSS;
-}
 
 void chart_label_row(const struct graph *graph, int y, const char *text)
 {
@@ -26,7 +22,7 @@ void chart_label_row(const struct graph *graph, int y, const char *text)
 	canvas_text(graph->canvas, &line, STYLE_DIM, " ");
 }
 
-/* Not braille, so that it cannot be taken for data. */
+/* Dashed, so that it cannot be taken for data. */
 static void draw_grid_line(const struct graph *graph, int y)
 {
 	plot_backdrop(graph->canvas, (struct rect){ graph->plot.x, y, graph->plot.width, 1 }, L'┄',
@@ -38,7 +34,7 @@ static double max_peak(const struct graph *graph, const struct series *series)
 {
 	float max = 0;
 
-	for (int x = 0; x < dot_count(graph); x++) {
+	for (int x = 0; x < graph->plot.width; x++) {
 		float peak = series->points[x].peak[series->metric];
 
 		max = peak > max ? peak : max;
@@ -50,9 +46,13 @@ static void draw_ceiling(const struct graph *graph, const struct plot *plot, dou
 			 double top)
 {
 	struct rect line = { plot->area.x, plot_row(plot, ceiling / top), plot->area.width, 1 };
-	int label_width = text_columns(graph->format(top).text) + 1;
+	char label[48] = "";
 
-	plot_try_text(graph->canvas, line, line.x + label_width, line.y, STYLE_DIM, "ceiling ");
+	/* Beside the label of a higher top, it would seem to be that value. */
+	if (ceiling < top && line.y == plot_row(plot, 1))
+		return;
+	text_append(label, sizeof(label), "%s ceiling ", graph->format(ceiling).text);
+	plot_try_text(graph->canvas, line, line.x, line.y, STYLE_DIM, label);
 	plot_backdrop(graph->canvas, line, L'╌', STYLE_DIM);
 }
 
@@ -62,29 +62,34 @@ static void label_bars(const struct graph *graph, const struct plot *plot, doubl
 	if (ceiling > 0 && ceiling <= top)
 		draw_ceiling(graph, plot, ceiling, top);
 	/* It has no grid line, which would look like the ceiling. */
-	if (plot->area.height >= HEIGHT_FOR_MIDDLE_LABEL)
+	if (plot->area.height >= HEIGHT_FOR_MIDDLE_LABEL &&
+	    !(ceiling > 0 && plot_row(plot, ceiling / top) == plot_row(plot, 0.5)))
 		chart_label_row(graph, plot_row(plot, 0.5), graph->format(top / 2).text);
 	chart_label_row(graph, plot_row(plot, 1), graph->format(top).text);
 }
 
-/* Where a point merges several samples, the mean is in colour and the peak stands behind it. */
+/* Where a point merges several samples, the bar is their mean, and a whisker reaches the peak. */
 static void draw_bars(const struct graph *graph, const struct plot *plot, int index)
 {
 	const struct series *series = &graph->series[index];
 	double top = graph->axis->tops[index] ?: graph->min_top;
 
-	for (int x = 0; x < dot_count(graph); x++) {
+	for (int x = 0; x < graph->plot.width; x++) {
 		float mean = series->points[x].mean[series->metric];
 		float peak = series->points[x].peak[series->metric];
 
-		if (peak > mean)
-			plot_span(plot, x, 0, (int)lround(peak / top * plot_dots_high(plot)) - 1,
-				  STYLE_DIM);
-		else if (mean == 0 && !plot->inverted)
-			plot_span(plot, x, 0, 0, STYLE_BORDER);
+		if ((peak - mean) / top * plot->area.height >= 1) {
+			int base_y = plot_row(plot, 0), peak_y = plot_row(plot, peak / top);
+
+			canvas_fill(graph->canvas,
+				    (struct rect){ plot->area.x + x, min_int(base_y, peak_y), 1,
+						   abs(peak_y - base_y) + 1 },
+				    L'┊', series->style);
+		} else if (mean == 0 && !plot->inverted) {
+			plot_bar(plot, x, DBL_MIN, STYLE_BORDER);
+		}
+		plot_bar(plot, x, mean / top, series->gradient);
 	}
-	for (int x = 0; x < dot_count(graph); x++)
-		plot_bar(plot, x, series->points[x].mean[series->metric] / top, series->gradient);
 	label_bars(graph, plot, series->ceiling, top);
 }
 
@@ -112,102 +117,91 @@ void chart_draw_linear(const struct graph *graph)
 	draw_bars(graph, &lower, 1);
 }
 
-/* The dot, or with `levels` rows the row, that holds a value; counted from the bottom. */
-static int log_level(const struct graph *graph, double value, int levels)
+int chart_log_row(const struct graph *graph, struct rect rows, double value)
 {
-	struct decades range = graph->axis->decades;
-	double fraction = (log10(value) - range.low) / (range.high - range.low);
+	struct log_range range = graph->axis->range;
+	double fraction = log(value / range.low) / log(range.high / range.low);
+	int last = max_int(rows.height - 1, 0);
 
-	return clamp_int((int)(fraction * levels), 0, levels - 1);
+	return rows.y + last - clamp_int((int)lround(fraction * last), 0, last);
 }
 
-static int decade_row(const struct graph *graph, struct rect rows, int decade)
+static bool has_label(const struct graph *graph, struct rect rows, int y)
 {
-	if (decade == graph->axis->decades.high)
-		return graph->plot.y;
-	return rows.y + rows.height - 1 - log_level(graph, pow(10, decade), rows.height);
+	const struct cell *cell = canvas_cell(graph->canvas, rows.x, y);
+
+	return y >= rows.y && y < rows.y + rows.height && cell && cell->style == STYLE_DIM;
 }
 
-/* How many powers of ten lie between two labels. */
-static int decade_step(const struct graph *graph)
+void chart_label_log_axis(const struct graph *graph, struct rect rows, bool has_grid)
 {
-	struct decades range = graph->axis->decades;
-	int rows = max_int(graph->plot.height, 1);
+	static const int digits[] = { 1, 2, 5 }; /* the first has the first claim to a row */
+	struct log_range range = graph->axis->range;
 
-	return ((range.high - range.low) * MIN_ROWS_PER_LABEL + rows - 1) / rows;
-}
-
-void chart_label_decades(const struct graph *graph, struct rect rows)
-{
-	struct decades range = graph->axis->decades;
-	int step = decade_step(graph);
-
-	for (int decade = range.high; decade >= range.low; decade -= step)
-		chart_label_row(graph, decade_row(graph, rows, decade),
-				graph->format(pow(10, decade)).text);
-}
-
-/* One dot column of a line that comes from height `from`. It is two dots thick, as one looks
- * dotted. ASCII has the series' initial instead. */
-static void draw_line_step(const struct plot *plot, const struct series *series, int x, int from,
-			   int to)
-{
-	int low = min_int(from, to), high = max_int(from, to);
-
-	if (!text_is_ascii()) {
-		plot_span(plot, x, low - 1, max_int(high, 1), series->style);
+	if (rows.height < 1)
 		return;
+	if (rows.height > 1)
+		chart_label_row(graph, rows.y + rows.height - 1, graph->format(range.low).text);
+	chart_label_row(graph, rows.y, graph->format(range.high).text);
+	for (size_t i = 0; i < COUNT_OF(digits); i++) {
+		for (int power = (int)floor(log10(range.low)); power < log10(range.high); power++) {
+			double value = digits[i] * pow(10, power);
+			int y = chart_log_row(graph, rows, value);
+
+			if (has_label(graph, rows, y - 1) || has_label(graph, rows, y) ||
+			    has_label(graph, rows, y + 1))
+				continue;
+			chart_label_row(graph, y, graph->format(value).text);
+			if (has_grid && i == 0)
+				draw_grid_line(graph, y);
+		}
 	}
-	for (int level = low / DOTS_UP; level <= high / DOTS_UP; level++)
-		canvas_put(plot->canvas, plot->area.x + x / DOTS_ACROSS,
-			   plot->area.y + plot->area.height - 1 - level, series->name[0],
-			   series->style);
 }
 
-struct dot {
-	int x, y;
+struct line_end {
+	int column, y;
 };
 
-/* Returns where it ends; x is -1 without data. */
-static struct dot draw_line(const struct graph *graph, const struct series *series)
+/* Returns where it ends; the column is -1 without data. */
+static struct line_end draw_line(const struct graph *graph, const struct series *series)
 {
 	struct plot plot = { graph->canvas, graph->plot, false };
-	struct dot last = { -1, 0 };
+	struct line_end last = { -1, 0 };
 
-	for (int x = 0; x < dot_count(graph); x++) {
+	for (int x = 0; x < graph->plot.width && graph->plot.height > 0; x++) {
 		double value = series->points[x].peak[series->metric];
 
 		if (!(value > 0))
 			continue;
 
-		int y = log_level(graph, value, plot_dots_high(&plot));
+		int y = chart_log_row(graph, graph->plot, value);
 
-		if (last.x < 0 || x - last.x > MAX_JOINED_GAP_DOTS)
-			last = (struct dot){ max_int(x - 2, -1), y };
+		if (last.column < 0 || x - last.column > MAX_JOINED_GAP_CELLS)
+			last = (struct line_end){ x - 1, y };
 		/* A gap keeps the lower level, so that a spike looks no longer than it was. */
-		for (int gap_x = last.x + 1; gap_x < x; gap_x++) {
-			int level = min_int(last.y, y);
+		for (int gap_x = last.column + 1; gap_x < x; gap_x++) {
+			int lower_y = max_int(last.y, y);
 
-			draw_line_step(&plot, series, gap_x, last.y, level);
-			last.y = level;
+			plot_line_step(&plot, gap_x, last.y, lower_y, series->style,
+				       series->is_heavy);
+			last.y = lower_y;
 		}
-		draw_line_step(&plot, series, x, last.y, y);
-		last = (struct dot){ x, y };
+		plot_line_step(&plot, x, last.y, y, series->style, series->is_heavy);
+		last = (struct line_end){ x, y };
 	}
 	return last;
 }
 
 /* On the side that faces away from the other line, if there is room. */
-static void name_line(const struct graph *graph, const struct series *series, struct dot end,
+static void name_line(const struct graph *graph, const struct series *series, struct line_end end,
 		      bool is_upper)
 {
 	static const int rows_away[] = { 1, -1, 2, -2 };
 	struct rect plot = graph->plot;
-	int x = plot.x + max_int(end.x / DOTS_ACROSS + 1 - text_columns(series->name), 0);
-	int y = plot.y + plot.height - 1 - end.y / DOTS_UP;
+	int x = plot.x + max_int(end.column + 1 - text_columns(series->name), 0);
 
 	for (size_t i = 0; i < COUNT_OF(rows_away); i++) {
-		int name_y = y + (is_upper ? -rows_away[i] : rows_away[i]);
+		int name_y = end.y + (is_upper ? -rows_away[i] : rows_away[i]);
 
 		if (!plot_try_text(graph->canvas, plot, x, name_y, series->style, series->name))
 			continue;
@@ -218,49 +212,42 @@ static void name_line(const struct graph *graph, const struct series *series, st
 	}
 }
 
-static struct decades next_log_range(const struct graph *graph)
+static struct log_range next_log_range(const struct graph *graph)
 {
 	float lowest = INFINITY, highest = 0;
 
 	for (int i = 0; i < graph->series_count; i++) {
-		for (int x = 0; x < dot_count(graph); x++) {
+		for (int x = 0; x < graph->plot.width; x++) {
 			float peak = graph->series[i].points[x].peak[graph->series[i].metric];
 
 			lowest = peak > 0 && peak < lowest ? peak : lowest;
 			highest = peak > highest ? peak : highest;
 		}
 	}
-	return scale_log_range(graph->axis->decades, highest > 0 ? lowest : NAN, highest);
+	return scale_log_range(graph->axis->range, highest > 0 ? lowest : NAN, highest);
 }
 
 void chart_draw_logarithmic(const struct graph *graph)
 {
-	struct decades range = graph->axis->decades = next_log_range(graph);
-	struct dot ends[MAX_SERIES] = { 0 };
-	int step = decade_step(graph);
+	struct line_end ends[MAX_SERIES] = { 0 };
 
+	graph->axis->range = next_log_range(graph);
 	for (int i = graph->series_count - 1; i >= 0; i--)
 		ends[i] = draw_line(graph, &graph->series[i]);
-	for (int decade = range.high - step;
-	     decade > range.low && graph->plot.height >= HEIGHT_FOR_GRID; decade -= step)
-		draw_grid_line(graph, decade_row(graph, graph->plot, decade));
-	chart_label_decades(graph, graph->plot);
-	for (int i = 0; i < MAX_SERIES && !text_is_ascii(); i++) {
-		if (i < graph->series_count && ends[i].x >= 0)
-			name_line(graph, &graph->series[i], ends[i], ends[i].y >= ends[!i].y + i);
+	chart_label_log_axis(graph, graph->plot, graph->plot.height >= HEIGHT_FOR_GRID);
+	for (int i = 0; i < MAX_SERIES; i++) {
+		if (i < graph->series_count && ends[i].column >= 0)
+			name_line(graph, &graph->series[i], ends[i], ends[i].y + i <= ends[!i].y);
 	}
 }
 
 static double discarded_bytes_in(const struct graph *graph, int column)
 {
 	const struct series *series = graph->series;
-	double bytes = 0;
+	double bytes = series[0].points[column].discarded_bytes;
 
-	for (int x = column * DOTS_ACROSS; x < (column + 1) * DOTS_ACROSS; x++) {
-		bytes += series[0].points[x].discarded_bytes;
-		if (graph->series_count > 1 && series[1].points != series[0].points)
-			bytes += series[1].points[x].discarded_bytes;
-	}
+	if (graph->series_count > 1 && series[1].points != series[0].points)
+		bytes += series[1].points[column].discarded_bytes;
 	return bytes;
 }
 

@@ -11,24 +11,16 @@ static const struct {
 	double min_share;
 	wchar_t glyph;
 	const char *label;
-} levels[GRADIENT_STEPS] = {
+} levels[HEAT_STEPS] = {
 	{ 0, L'·', "<1% " },
 	{ 0.01, L'▪', "<10% " },
 	{ 0.1, L'▒', "<50% " },
 	{ 0.5, L'█', "more " },
 };
 
-static int row_of(struct rect area, struct decades range, double us)
-{
-	double fraction = (log10(us) - range.low) / (range.high - range.low);
-
-	return area.y + area.height - 1 -
-	       clamp_int((int)floor(fraction * area.height), 0, area.height - 1);
-}
-
 static void draw_cell(struct canvas *canvas, int x, int y, double share)
 {
-	int level = GRADIENT_STEPS - 1;
+	int level = HEAT_STEPS - 1;
 
 	while (share < levels[level].min_share)
 		level--;
@@ -54,29 +46,27 @@ void heat_map_draw(const struct graph *graph, const struct latencies *all, heat_
 		   const void *context)
 {
 	struct rect area = graph->plot;
-	struct decades range =
-		scale_log_range(graph->axis->decades, latencies_percentile_us(all, 0),
-				latencies_percentile_us(all, 1));
 	int bucket_rows[LATENCY_BUCKETS];
 
-	graph->axis->decades = range;
+	graph->axis->range = scale_log_range(graph->axis->range, latencies_percentile_us(all, 0),
+					     latencies_percentile_us(all, 1));
 	rect_take_top(&area, area.height >= MIN_HEIGHT_FOR_MARKS);
 	for (int i = 0; i < LATENCY_BUCKETS; i++)
-		bucket_rows[i] = row_of(area, range, latency_bucket_middle_ns(i) / 1000);
+		bucket_rows[i] = chart_log_row(graph, area, latency_bucket_middle_ns(i) / 1000);
 	for (int x = 0; all->requests && x < area.width; x++) {
 		struct latencies column = { 0 };
 
 		read(context, x, &column);
 		draw_column(graph->canvas, area.x + x, bucket_rows, &column);
 	}
-	chart_label_decades(graph, area);
+	chart_label_log_axis(graph, area, false);
 }
 
 void heat_map_draw_key(struct canvas *canvas, struct rect *border)
 {
 	int width = 1;
 
-	for (int level = 0; level < GRADIENT_STEPS; level++)
+	for (int level = 0; level < HEAT_STEPS; level++)
 		width += 1 + text_columns(levels[level].label);
 	if (width > border->width)
 		return;
@@ -84,7 +74,7 @@ void heat_map_draw_key(struct canvas *canvas, struct rect *border)
 	struct rect line = rect_take_right(border, width);
 
 	canvas_text(canvas, &line, STYLE_DIM, " ");
-	for (int level = 0; level < GRADIENT_STEPS; level++) {
+	for (int level = 0; level < HEAT_STEPS; level++) {
 		canvas_fill(canvas, rect_take_left(&line, 1), levels[level].glyph,
 			    STYLE_HEAT_GRADIENT + level);
 		canvas_text(canvas, &line, STYLE_DIM, levels[level].label);

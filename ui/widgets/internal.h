@@ -6,7 +6,6 @@
 #include "ssdtop/base/scale.h"
 #include "ssdtop/base/units.h"
 #include "ssdtop/document/blocks.h"
-#include "ssdtop/document/braille.h"
 #include "ssdtop/history/history.h"
 
 /* box.c: frames and meters. */
@@ -47,10 +46,11 @@ void meter_draw(struct canvas *canvas, struct rect line, double fraction, enum s
 #define MAX_SERIES 2
 
 struct series {
-	const struct history_point *points; /* one for each dot across */
+	const struct history_point *points; /* one for each column */
 	enum metric metric;
 	const char *name; /* "read" */
 	enum style style, gradient;
+	bool is_heavy;  /* its line, so that two differ without colour */
 	double ceiling; /* the link's max rate; 0: none */
 };
 
@@ -67,8 +67,11 @@ struct graph {
 /* Labels screen row `y` at the plot's left edge, over the oldest data. */
 void chart_label_row(const struct graph *graph, int y, const char *text);
 
-/* Labels the powers of ten, as densely as is readable. `rows` is where they are plotted. */
-void chart_label_decades(const struct graph *graph, struct rect rows);
+/* The screen row of a value on the log axis, whose ends are the first and last of `rows`. */
+int chart_log_row(const struct graph *graph, struct rect rows, double value);
+
+/* Labels round values on it, as densely as is readable. */
+void chart_label_log_axis(const struct graph *graph, struct rect rows, bool has_grid);
 
 /* Filled areas. One series in use rises from the bottom; of two, the second hangs below the first.
  * One that is not drawn has a top of 0 in the axis. */
@@ -137,23 +140,24 @@ void list_finish_row(struct canvas *canvas, struct rect line, const struct list 
 
 void list_select(struct list *list, int row);
 
-/* plot.c: drawing with braille dots. */
+/* plot.c: bars of blocks and lines of box-drawing characters, a column at a time. */
 
 struct plot {
 	struct canvas *canvas;
 	struct rect area;
-	/* Upside down: the base is the top edge. Its first dots stay blank, as a seam between it
-	 * and the plot above. */
-	bool inverted;
+	bool inverted; /* upside down: the base is the top edge */
 };
 
-int plot_dots_high(const struct plot *plot);
+/* A bar from the base. A STYLE_*_METER colours it by height. Anything above 0 shows. */
+void plot_bar(const struct plot *plot, int column, double fraction, enum style style);
 
-/* Sets the dots from `low` to `high` of one dot column, counted from the base. */
-void plot_span(const struct plot *plot, int x, int low, int high, enum style style);
+/* One column of a line, which enters on screen row `from_y` and leaves on `to_y`. */
+void plot_line_step(const struct plot *plot, int column, int from_y, int to_y, enum style style,
+		    bool is_heavy);
 
-/* A bar from the base, coloured by height. Anything above 0 shows. */
-void plot_bar(const struct plot *plot, int x, double fraction, enum style gradient);
+/* A row of rates, one for each cell; writes are negative. They stand as their square roots, so that
+ * light work shows beside heavy. The scale reaches at least `min_top`. */
+void sparkline_draw(struct canvas *canvas, struct rect line, const float *rates, double min_top);
 
 /* The screen row at this height. */
 int plot_row(const struct plot *plot, double fraction);

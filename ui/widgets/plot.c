@@ -3,68 +3,78 @@
 #include "ssdtop/base/text.h"
 
 #include <math.h>
+#include <wchar.h>
 
-int plot_dots_high(const struct plot *plot)
+#define EIGHTHS 8
+#define LIGHT_LINE L"─│╯╭╮╰"
+#define HEAVY_LINE L"━┃┛┏┓┗"
+
+/* The order of the glyphs above. */
+enum line_part { LINE_LEVEL, LINE_UPRIGHT, LINE_RISES, LINE_RISEN, LINE_FALLS, LINE_FALLEN };
+
+static int row_of_level(const struct plot *plot, int level)
 {
-	return plot->area.height * DOTS_UP;
-}
-
-static int row_of_dot(const struct plot *plot, int dot)
-{
-	int level = dot / DOTS_UP;
-
 	return plot->area.y + (plot->inverted ? level : plot->area.height - 1 - level);
 }
 
-void plot_span(const struct plot *plot, int x, int low, int high, enum style style)
+static int eighths_at(const struct plot *plot, double fraction)
 {
-	if (x < 0 || x >= plot->area.width * DOTS_ACROSS)
-		return;
-	high = min_int(high, plot_dots_high(plot) - 1);
-	if (plot->inverted && low == 0 && high >= 0) {
-		low = 1;
-		high = max_int(high, 1);
-	}
-	for (int dot = max_int(low, 0); dot <= high;) {
-		struct cell *cell = canvas_cell(plot->canvas, plot->area.x + x / DOTS_ACROSS,
-						row_of_dot(plot, dot));
-		int last = min_int(high, dot - dot % DOTS_UP + DOTS_UP - 1);
-
-		for (; cell && dot <= last; dot++) {
-			int row = plot->inverted ? dot % DOTS_UP : DOTS_UP - 1 - dot % DOTS_UP;
-
-			*cell = (struct cell){ braille_with_dot(cell->glyph, x % DOTS_ACROSS, row),
-					       style };
-		}
-		dot = last + 1;
-	}
-}
-
-void plot_bar(const struct plot *plot, int x, double fraction, enum style gradient)
-{
-	if (!(fraction > 0))
-		return;
-
-	int dots = max_int(1, (int)lround(fmin(fraction, 1) * plot_dots_high(plot)));
-
-	for (int level = 0; level < plot->area.height && level * DOTS_UP < dots; level++) {
-		int shade = (2 * level + 1) * GRADIENT_STEPS / (2 * plot->area.height);
-
-		plot_span(plot, x, level * DOTS_UP, min_int(dots, (level + 1) * DOTS_UP) - 1,
-			  gradient + shade);
-	}
-}
-
-static int dot_at(const struct plot *plot, double fraction)
-{
-	int dots = plot_dots_high(plot);
-
-	return clamp_int((int)lround(fraction * dots) - 1, 0, dots - 1);
+	return max_int(1, (int)lround(fmin(fraction, 1) * plot->area.height * EIGHTHS));
 }
 
 int plot_row(const struct plot *plot, double fraction)
 {
-	return row_of_dot(plot, dot_at(plot, fraction));
+	return row_of_level(plot, (eighths_at(plot, fraction) - 1) / EIGHTHS);
+}
+
+void plot_bar(const struct plot *plot, int column, double fraction, enum style style)
+{
+	const wchar_t *blocks = plot->inverted ? UPPER_EIGHTHS L"█" : LOWER_EIGHTHS L"█";
+	int eighths = fraction > 0 && plot->area.height > 0 ? eighths_at(plot, fraction) : 0;
+
+	for (int level = 0; level * EIGHTHS < eighths; level++) {
+		wchar_t glyph = blocks[min_int(eighths - level * EIGHTHS, EIGHTHS) - 1];
+
+		/* A seam between it and the plot above, as colour may be off. */
+		if (plot->inverted && level == 0 && glyph == L'█')
+			glyph = L'▇';
+		canvas_put(plot->canvas, plot->area.x + column, row_of_level(plot, level), glyph,
+			   meter_style_at(style, (level + 0.5) / plot->area.height));
+	}
+}
+
+void plot_line_step(const struct plot *plot, int column, int from_y, int to_y, enum style style,
+		    bool is_heavy)
+{
+	const wchar_t *glyphs = is_heavy ? HEAVY_LINE : LIGHT_LINE;
+	bool rises = to_y < from_y;
+
+	for (int y = min_int(from_y, to_y); y <= max_int(from_y, to_y); y++) {
+		struct cell *cell = canvas_cell(plot->canvas, plot->area.x + column, y);
+		enum line_part part = from_y == to_y ? LINE_LEVEL
+				      : y == from_y  ? (rises ? LINE_RISES : LINE_FALLS)
+				      : y == to_y    ? (rises ? LINE_RISEN : LINE_FALLEN)
+						     : LINE_UPRIGHT;
+
+		/* Two lines on one row take turns, so that neither hides the other. */
+		if (cell && (cell->glyph == L' ' || part != LINE_LEVEL ||
+			     (column % 2 && cell->glyph == (is_heavy ? L'─' : L'━'))))
+			*cell = (struct cell){ glyphs[part], style };
+	}
+}
+
+void sparkline_draw(struct canvas *canvas, struct rect line, const float *rates, double min_top)
+{
+	struct plot plot = { canvas, line, false };
+	float top = (float)min_top;
+
+	for (int x = 0; x < line.width; x++)
+		top = fabsf(rates[x]) > top ? fabsf(rates[x]) : top;
+	canvas_fill(canvas, line, L'▁', STYLE_BORDER);
+	/* The top eighth stays blank, or the rows of a table would merge. */
+	for (int x = 0; x < line.width; x++)
+		plot_bar(&plot, x, sqrtf(fabsf(rates[x]) / top) * (EIGHTHS - 1) / EIGHTHS,
+			 rates[x] > 0 ? STYLE_READ : STYLE_WRITE);
 }
 
 /* A space within a label has the label's style. */
@@ -93,9 +103,8 @@ void plot_backdrop(struct canvas *canvas, struct rect area, wchar_t glyph, enum 
 
 static bool is_line(const struct cell *cell)
 {
-	if (!cell || (cell->style != STYLE_READ && cell->style != STYLE_WRITE))
-		return false;
-	return text_is_ascii() || is_braille(cell->glyph);
+	return cell && (cell->style == STYLE_READ || cell->style == STYLE_WRITE) &&
+	       wcschr(LIGHT_LINE HEAVY_LINE, cell->glyph);
 }
 
 void plot_shade(struct canvas *canvas, struct rect area)

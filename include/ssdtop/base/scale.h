@@ -19,19 +19,20 @@ double scale_mirrored_top(double top, double peak, double other_peak, double min
 /* Splits the rows in proportion to the tops, but leaves each direction a quarter. */
 int scale_upper_rows(int rows, double upper_top, double lower_top);
 
-/* A log axis, in powers of ten. Equal ends mean that none has been chosen yet. */
-struct decades {
-	int low, high;
+/* The ends of a log axis: each 1, 2 or 5 times a power of ten, or 0 until they are chosen. */
+struct log_range {
+	double low, high;
 };
 
 /* What a graph keeps from one frame to the next. */
 struct axis {
 	double tops[2]; /* of each direction */
-	struct decades decades;
+	struct log_range range;
 };
 
-/* `lowest` and `highest` are NAN without data. */
-struct decades scale_log_range(struct decades range, double lowest, double highest);
+/* It grows at once, but shrinks only once much of it is unused. `lowest` and `highest` are NAN
+ * without data. */
+struct log_range scale_log_range(struct log_range range, double lowest, double highest);
 
 /* A round time, at least `min_s`, for the ticks on a time axis. */
 double scale_time_step_s(double min_s);

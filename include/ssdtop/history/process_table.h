@@ -3,7 +3,7 @@
 
 #include "ssdtop/model/sample.h"
 
-#define PROCESS_POINTS 60
+#define PROCESS_POINTS 30
 #define MAX_PROCESS_PARTS 4
 
 /* A process's traffic on one drive. */
