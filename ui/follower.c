@@ -9,6 +9,7 @@
 #define MIN_LOAD 2e6 /* above logs, journals and a browser's cache */
 #define MIN_LEAD_FACTOR 2
 #define MIN_LEAD_S 3.0
+#define MIN_FIRST_LEAD_S 0.5
 #define MIN_COPY_LEAD_S 1.0 /* its verdict has already waited */
 #define LAUNCH_S 1.5
 /* Writeback comes in bursts, so the current device is judged by its peak. */
@@ -125,9 +126,11 @@ static void follow_load(struct follower *follower, const struct machine *machine
 {
 	const char *name = follower->lead_s > 0 ? follower->candidate.device
 						: follower_busiest(machine, sample);
+	/* Until anything has been busy, the graphs show nothing that could be lost. */
+	double needed_s = is_launch ? 0 : *follower->choice.device ? MIN_LEAD_S : MIN_FIRST_LEAD_S;
 
 	if (is_clearly_busier(follower, machine, sample, name))
-		add_lead(follower, choice_of(name, ""), sample, is_launch ? 0 : MIN_LEAD_S);
+		add_lead(follower, choice_of(name, ""), sample, needed_s);
 	else
 		follower->lead_s = fmax(follower->lead_s - sample->interval_s, 0);
 }

@@ -145,8 +145,8 @@ static void read_column(const void *columns, int column, struct latencies *sum)
 
 Test(heat_map, shares_are_told_apart_in_ascii_on_a_log_axis)
 {
-	static const wchar_t *const wanted[] = { L" 1 s        ", L"        .   ", L" 10 ms    : ",
-						 L"          *#", L" 100 us # # " };
+	static const wchar_t *const wanted[] = { L"            ", L" 1 s    .   ", L"          : ",
+						 L"          *#", L" 200 us # # " };
 	static struct latencies columns[11], all;
 	struct canvas canvas = { 0 };
 	struct graph graph = { .canvas = &canvas,
