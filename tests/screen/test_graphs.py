@@ -28,7 +28,7 @@ def test_a_copy_shows_the_reads_of_its_source_and_the_writes_of_its_target(show,
         terminal = show()
         terminal.wait_for("nvme0n1 → nvme1n1 latency", "nvme0n1 read 2 ms", "nvme1n1 write 3 ms",
                           "↓ nvme1n1 write")
-        show("--ascii").wait_for("nvme0n1 -> nvme1n1 latency")
+        show("--ascii").wait_for("nvme0n1 > nvme1n1 latency")
         terminal.keys("g")
         terminal.wait_for("nvme0n1 → nvme1n1 queue depth")
 
@@ -36,7 +36,7 @@ def test_a_copy_shows_the_reads_of_its_source_and_the_writes_of_its_target(show,
 def test_reads_move_the_row_and_the_graphs(show, busy):
     terminal = show()
     with busy("nvme0n1", **READS):
-        terminal.wait_for("read 2 ms", "write idle", "⣿")
+        terminal.wait_for("read 2 ms", "write idle", "█")
         assert re.search(r"\d[MG] .* 2 ms", terminal.line_with("970 EVO"))
 
 
@@ -49,9 +49,10 @@ def test_a_trim_is_marked_with_its_size(show, workstation):
 
 def test_the_cursor_reads_an_earlier_moment(show, workstation):
     terminal = show()
-    terminal.wait_for("read idle")
+    terminal.keys("+")  # a column for each sample
+    terminal.wait_for("read idle", "-5 s")
     workstation.add_counters("nvme0n1", reads=10, read_sectors=80, read_ms=8400)
-    terminal.wait_for("│1 s ", "read idle")
+    terminal.wait_for("│2 s ", "read idle")
     terminal.keys("Space")
     terminal.wait_for("PAUSED")
 
@@ -73,11 +74,12 @@ def test_the_cursor_reads_an_earlier_moment(show, workstation):
 
 def test_zooming_out_to_an_hour_keeps_a_spike(show, workstation):
     terminal = show()
-    terminal.wait_for("read idle")
+    terminal.keys("+")
+    terminal.wait_for("read idle", "-5 s")
     workstation.add_counters("nvme0n1", reads=1, read_sectors=8, read_ms=5000)
     terminal.wait_for("│10 s ")
     workstation.add_counters("nvme0n1", reads=100000, read_sectors=800000, read_ms=20000)
-    terminal.wait_for("│100 µs ")
+    terminal.wait_for("│200 µs ")
     terminal.type("-" * 12)
     terminal.wait_for("-1 h", "│10 s ")
     terminal.type("+" * 12)

@@ -22,7 +22,7 @@ def leave(terminal, keys=""):
 
 
 def test_changes_are_there_at_the_next_launch(show):
-    leave(show(), "g---u5ssssI")
+    leave(show(), "g--u5ssssI")
     assert saved() == {"format": "1", "graph": "iops", "zoom_s": "2", "show_processes": "no",
                        "sort": "write-total", "sort_reversed": "yes"}
     terminal = show()
@@ -54,7 +54,7 @@ def test_two_screens_keep_each_others_changes(show):
     first, second = show(), show()
     leave(first, "u-")
     leave(second, "d")
-    assert saved() == {"format": "1", "show_processes": "no", "zoom_s": "0.5", "show_drives": "no"}
+    assert saved() == {"format": "1", "show_processes": "no", "zoom_s": "1", "show_drives": "no"}
 
 
 @pytest.mark.parametrize("content", [

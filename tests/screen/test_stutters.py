@@ -68,7 +68,7 @@ def test_an_hour_opens_whole_and_a_jump_zooms_in(tmp_path):
     with Terminal("replay", played_game(tmp_path / "game", rounds=300)) as terminal:
         assert "stall 150 ms" not in terminal.wait_for("-30 min", "of 601")
         terminal.keys(">", "S")
-        terminal.wait_for("601 of 601", "-30 s", "peak 150 ms", "stall 150 ms")
+        terminal.wait_for("601 of 601", "-20 s", "peak 150 ms", "stall 150 ms")
 
 
 def test_any_size_draws(tmp_path):

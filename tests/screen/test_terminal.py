@@ -47,10 +47,10 @@ def test_ascii(show, busy, arguments, env):
     assert screen.isascii() and "?" not in screen
 
 
-def test_the_linux_console_gets_no_braille(workstation):
+def test_the_linux_console_gets_only_the_glyphs_of_its_font(workstation):
     with raw_terminal(prefix=workstation.prefix, term="linux") as terminal:
         terminal.read_until(lambda: b"idle" in terminal.output)
-        assert not re.search("[\u2800-\u28ff╭]", terminal.output.decode(errors="replace"))
+        assert not re.search("[\u2800-\u28ff╭▁▂▃▅▆▇━┃┊]", terminal.output.decode(errors="replace"))
 
 
 def test_control_bytes_in_names_never_reach_the_terminal():

@@ -33,7 +33,7 @@ def test_names_line_up_and_80_columns_keep_every_figure(show, workstation):
     starts = [match.start() for line in lines[2:10]
               if (match := re.search(r"nvme\dn1|sd[ab]|md0", line))]
     assert len(starts) == 5 and len(set(starts)) == 1
-    assert re.search(r"~x4 port 5 nvme1n1 2 TB !Gen3 x4 ⣀+ +0 +0 +0%┄ +45°▄",
+    assert re.search(r"~x4 port 5 nvme1n1 2 TB !Gen3 x4 ▁+ +0 +0 +0%┄ +45°▄",
                      terminal.line_with("port 5"))
 
 

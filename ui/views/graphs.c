@@ -43,6 +43,7 @@ struct legend {
 /* What the top border holds. A legend that it lacks goes into the bottom one. */
 struct title_form {
 	bool has_title, has_qualifier, names_drive, has_both_legends;
+	bool has_mark; /* before the upper legend, if there is room */
 };
 
 static struct short_text format_iops(double iops)
@@ -67,9 +68,12 @@ static const struct graph_kind kinds[GRAPH_COUNT] = {
 
 /* The first that fits is used. */
 static const struct title_form title_forms[] = {
-	{ true, true, true, true },    { true, true, true, false },
-	{ true, false, true, false },  { true, false, false, false },
-	{ false, false, true, false }, { false, false, false, false },
+	{ .has_title = true, .has_qualifier = true, .names_drive = true, .has_both_legends = true },
+	{ .has_title = true, .has_qualifier = true, .names_drive = true },
+	{ .has_title = true, .names_drive = true },
+	{ .has_title = true },
+	{ .names_drive = true },
+	{ 0 },
 };
 
 static bool is_copy(const struct graph_input *inputs)
@@ -175,7 +179,8 @@ static struct title_form choose_form(const struct graph *graph, const struct gra
 		for (int j = 0; form.has_both_legends && j < graph->series_count; j++)
 			needed += mark_width + legend_width(&legends[j], kind, true) + 1;
 		if (!form.has_both_legends)
-			needed += mark_width + legend_width(widest, kind, form.names_drive);
+			needed += legend_width(widest, kind, form.names_drive);
+		form.has_mark = form.has_both_legends || needed + mark_width <= width;
 		if (needed <= width)
 			return form;
 	}
@@ -203,6 +208,8 @@ static void draw_titles(const struct graph *graph, struct box *box, const struct
 		else
 			box_title(canvas, &box->bottom, legends[!upper].style, text);
 	}
+	if (!form.has_mark)
+		legends[upper].mark = "";
 	format_legend(text, &legends[upper], form.names_drive);
 	if (!box_title_right(canvas, &box->top, legends[upper].style, text))
 		continue_title(canvas, &box->top, legends[upper].style, text);
