@@ -1,12 +1,13 @@
 """A game's file on one model drive, and another drive whose cache fills when it is copied there."""
+import re
 from contextlib import contextmanager
 from pathlib import Path
 
 from support.lab import command, model_ssd
 
 FILE = "textures.pak"
-FILE_BLOCKS = 2_900_000  # of 4 KiB
-DIRTY_BYTES = 300 << 20  # or RAM would take much of the file, and hide the target
+FILE_BYTES = 9_400_000_000
+DIRTY_BYTES = 64 << 20  # or RAM would take much of the file, and hide the target
 MOUNT = "discard,noatime,no_prefetch_block_bitmaps"
 
 
@@ -19,11 +20,13 @@ def used_drive(size_gib, used_gib, **settings):
 
 
 def add_file(disk):
-    """Without extents, allocated blocks are read from the drive, though none was ever written."""
+    """Its extents are marked as written, so it is read from the drive but takes no time or RAM."""
+    command("fallocate", "--length", FILE_BYTES, disk.folder / FILE)
     command("umount", disk.folder)
-    edits = [f"write /dev/null {FILE}", f"sif {FILE} flags 0",
-             *(f"sif {FILE} block[{n}] 0" for n in range(2)),
-             f"fallocate {FILE} 0 {FILE_BLOCKS - 1}", f"sif {FILE} size {FILE_BLOCKS * 4096}"]
+    extents = command("debugfs", "-R", f"dump_extents -l {FILE}", disk.device)
+    edits = [f"extent_open {FILE}"] + [
+        f"goto_block {first}\nreplace_node {first} {count} {place}"
+        for first, place, count in re.findall(r"(\d+) - +\d+ +(\d+) - +\d+ +(\d+)", extents)]
     command("debugfs", "-w", "-f", "-", disk.device, input="\n".join(edits))
     command("mount", "-o", MOUNT, disk.device, disk.folder)
 
@@ -32,7 +35,7 @@ def add_file(disk):
 def copy_ends():
     """The source, which holds FILE, and the target."""
     with used_drive(1862, 1240, read_us=60, fast_mbs=2000) as source, \
-            used_drive(931, 370, read_us=100, fast_mbs=480, cache_mb=4000, slow_mbs=130) as target:
+            used_drive(931, 370, read_us=100, fast_mbs=260, cache_mb=2800, slow_mbs=90) as target:
         add_file(source)
         limits = Path("/sys/block", target.name, "bdi")
         try:
