@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
+#define MIN_OWN_BYTES_PER_S 100e3
 #define LINGER_S 60
 #define NOTABLE_SHARE 0.05
 
@@ -131,13 +133,18 @@ struct process_rows process_rows(struct arena *arena, const struct process_table
 	struct process_rows rows = {
 		arena_alloc(arena, (table->count + idle_count) * sizeof(*rows.items)), 0
 	};
+	pid_t own_pid = getpid();
 	bool wants_all =
 		*order->filter || order->key == BY_READ_TOTAL || order->key == BY_WRITE_TOTAL;
 
 	for (size_t i = 0; i < table->count; i++) {
 		const struct process_entry *entry = &table->entries[i];
+		/* ssdtop's own start is no news, but its tests are. */
+		bool is_stale = entry->process.pid == own_pid
+					? process_bytes_per_s(&entry->process) < MIN_OWN_BYTES_PER_S
+					: table->time_s - entry->active_s > LINGER_S;
 
-		if (!wants_all && table->time_s - entry->active_s > LINGER_S)
+		if (!wants_all && is_stale)
 			continue;
 		rows.items[rows.count] = row_of(arena, table, entry);
 		rows.count += !*order->filter || matches(&rows.items[rows.count], order->filter);

@@ -15,6 +15,7 @@
 #define MIN_STREAM_BYTES_PER_S 50e3
 #define MIN_COPY_BYTES_PER_S 4e6 /* a slower stream counts if it has progress or a limit */
 #define MIN_COPY_S 0.7
+#define MIN_DRAINED_SHARE 0.25
 #define MIN_OWED_BYTES 8e6
 #define SMALL_FILE_BYTES (256.0 * KIB)
 #define SIGNIFICANT_SHARE 0.25 /* of the copy's rate; less is background I/O */
@@ -571,7 +572,9 @@ static void describe_stream(const struct copy_window *window, const struct copy_
 	verdict->cause = stream->cause;
 	verdict->is_draining = evidence->has_stopped;
 	verdict->has_data_in_ram = evidence->has_backlog || stream->owed_bytes >= MIN_OWED_BYTES;
-	if (evidence->has_backlog && out >= 1)
+	/* Pages that leave RAM much faster are going elsewhere, as to a network filesystem. */
+	if (evidence->has_backlog &&
+	    out >= fmax(1, MIN_DRAINED_SHARE * window->drained_bytes_per_s))
 		verdict->left_s = window->unwritten_bytes / out;
 }
 

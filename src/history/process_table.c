@@ -110,7 +110,7 @@ static void end_step(struct process_entry *entry, double step_s)
 	memmove(entry->points, entry->points + 1, sizeof(entry->points) - sizeof(*entry->points));
 	entry->points[PROCESS_POINTS - 1] =
 		(float)process_bytes_per_s(process) *
-		(process->write_bytes_per_s > process->read_bytes_per_s ? -1.0F : 1.0F);
+		(2 * process->write_bytes_per_s > process->read_bytes_per_s ? -1.0F : 1.0F);
 }
 
 const struct process_entry *process_table_entry(const struct process_table *table, int pid)

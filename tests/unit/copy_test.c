@@ -12,6 +12,7 @@ struct scene {
 	double read, read_depth, written, write_depth, dirtied;
 	double unwritten_mb, writeback_mb, limit_mb, waiting_percent;
 	double ceiling, other_written;
+	double unseen_written;             /* to a network filesystem */
 	bool source_finishes;              /* a second before the end */
 	bool is_mirror;                    /* "to" and "other" make "md0" */
 	double request_kib, flushes_per_s; /* 0: large requests, and no flushes */
@@ -80,7 +81,8 @@ static struct copy_verdict evaluate(struct scene scene)
 				     .read_bytes_per_s = scene.read * MB,
 				     .write_bytes_per_s = (scene.dirtied ?: scene.written) * MB };
 	struct usage *usage = usage_new();
-	double growth = scene.writeback_mb ? scene.dirtied - scene.written : scene.dirtied;
+	double growth = scene.writeback_mb ? scene.dirtied - scene.written - scene.unseen_written
+					   : scene.dirtied;
 
 	usage_focus(usage, scene.focus);
 	sample.ongoing = (struct event_list){ &scene.event, *scene.event.device != 0 };
@@ -189,6 +191,16 @@ Test(copy, a_slow_target_and_then_what_is_left_in_ram)
 	cr_expect_float_eq(evaluate(scene).left_s, 20, 0.5);
 	scene.event = (struct event){ .kind = EVENT_WRITE_CLIFF, .device = "to" };
 	expect_limit(scene, LIMIT_CACHE, "to");
+}
+
+Test(copy, ram_that_drains_to_no_drive_has_no_time_left)
+{
+	struct scene scene = slow_target;
+
+	cr_expect(evaluate(scene).left_s > 0);
+	scene.unseen_written = 20 * scene.written;
+	cr_expect(evaluate(scene).is_copying);
+	cr_expect(isnan(evaluate(scene).left_s));
 }
 
 Test(copy, two_busy_ends_in_step_tell_nothing)

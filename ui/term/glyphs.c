@@ -13,7 +13,7 @@ static const struct {
 	{ LOWER_EIGHTHS, L"__▄▄▄██", L"__==###" },
 	{ UPPER_EIGHTHS, L"▀▀▀▀▀██", L"\"\"\"\"###" },
 	{ L"┏┓┗┛", L"╔╗╚╝", L"++++" },
-	{ L"·▪▒", L"·■▒", L".:*" },
+	{ L"·▪▒▾", L"·■▒v", L".:*v" },
 };
 
 /* Picks by which of the four rows hold a dot; the top row is bit 0. */

@@ -98,6 +98,13 @@ struct space_sample row_space(const struct app *app, const struct outline_row *r
 	return device ? device->space : (struct space_sample){ NAN, NAN, NAN };
 }
 
+double row_ceiling_bytes_per_s(const struct outline_row *row, bool is_read)
+{
+	bool is_redundant = row->kind == ROW_ARRAY && !array_is_stripe(row->array);
+
+	return is_read || !is_redundant ? (double)row->ceiling_bytes_per_s : 0;
+}
+
 /* Draws the label and, unless `fraction` is NAN, the meter. Returns the place for the text. */
 static struct rect draw_large(struct canvas *canvas, struct rect line, const char *label,
 			      int text_width, double fraction, enum style meter)
@@ -181,9 +188,9 @@ void gauges_draw_large(struct canvas *canvas, struct rect area, const struct app
 	rect_take_left(&area, LARGE_GAUGE_GAP);
 	row_history_read(app->history, app->machine, row, timeline_moment(&app->timeline), &now, 1);
 	draw_large_rate(canvas, rect_take_top(&rates, 1), true, now.mean[METRIC_READ_BYTES_PER_S],
-			(double)row->ceiling_bytes_per_s);
+			row_ceiling_bytes_per_s(row, true));
 	draw_large_rate(canvas, rates, false, now.mean[METRIC_WRITE_BYTES_PER_S],
-			(double)row->ceiling_bytes_per_s);
+			row_ceiling_bytes_per_s(row, false));
 	draw_large_space(canvas, rect_take_top(&area, 1), row_space(app, row));
 	draw_large_temperature(canvas, area, app, row->drive);
 }

@@ -240,7 +240,7 @@ static void set_series(struct graph *graph, enum graph_id id, const struct graph
 		if (id == GRAPH_QUEUE && is_copy(inputs))
 			series->name = "";
 		if (id == GRAPH_THROUGHPUT)
-			series->ceiling = (double)inputs[i].row->ceiling_bytes_per_s;
+			series->ceiling = row_ceiling_bytes_per_s(inputs[i].row, i == 0);
 	}
 }
 

@@ -63,6 +63,9 @@ void gauge_draw_space(struct canvas *canvas, struct rect cell, struct space_samp
 /* Of a drive's or an array's own row, in the latest sample. NAN where unknown. */
 struct space_sample row_space(const struct app *app, const struct outline_row *row);
 
+/* 0 if unknown, as for writes to an array that stores them more than once. */
+double row_ceiling_bytes_per_s(const struct outline_row *row, bool is_read);
+
 /* The selection's gauges at length, in two rows. */
 #define LARGE_GAUGES_HEIGHT 2
 void gauges_draw_large(struct canvas *canvas, struct rect area, const struct app *app);

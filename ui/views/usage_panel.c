@@ -77,12 +77,21 @@ static void draw_verdict_rows(struct canvas *canvas, struct rect *area,
 	char text[COPY_TEXT_SIZE];
 
 	format_verdict(text, copy, area->width, max_rows);
-	if (*text) {
-		int rows = canvas_paragraph(NULL, *area, 0, STYLE_TEXT, text);
+	if (!*text)
+		return;
 
-		canvas_paragraph(canvas, rect_take_bottom(area, rows), 0, verdict_style(copy),
-				 text);
+	int rows = canvas_paragraph(NULL, *area, 0, STYLE_TEXT, text);
+	struct rect place = rect_take_bottom(area, rows);
+	char *stop = strstr(text, ". ");
+
+	/* Two sentences on two rows get one each. */
+	if (rows == 2 && stop && stop - text < place.width && text_columns(stop) <= place.width) {
+		struct rect line = rect_take_bottom(&place, 1);
+
+		canvas_text(canvas, &line, STYLE_TEXT, stop + 2);
+		stop[1] = '\0';
 	}
+	canvas_paragraph(canvas, place, 0, verdict_style(copy), text);
 }
 
 void copy_verdict_take(struct canvas *canvas, struct rect *area, const struct copy_verdict *copy)

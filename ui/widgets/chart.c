@@ -8,6 +8,8 @@
 
 /* In cells. On a drive that stalls, the kernel counts one TRIM in several parts. */
 #define TRIM_MERGE_GAP_CELLS 4
+/* A filesystem mounted with `discard` sends smaller ones all the time. */
+#define MIN_LABELLED_TRIM_BYTES 10e6
 /* Requests that come in bursts still make a line. */
 #define MAX_JOINED_GAP_CELLS 4
 #define HEIGHT_FOR_GRID 8
@@ -265,7 +267,7 @@ static void label_trims(const struct graph *graph, int start, int end, double by
 			return;
 	}
 	for (int column = end; column < plot.width; column++) {
-		if (discarded_bytes_in(graph, column) > 0)
+		if (discarded_bytes_in(graph, column) >= MIN_LABELLED_TRIM_BYTES)
 			return;
 	}
 	plot_try_text(graph->canvas, plot, plot.x + max_int(end, MAX_LABEL_WIDTH), plot.y,
@@ -282,15 +284,17 @@ void chart_mark_trims(const struct graph *graph)
 	for (int column = 0; column < plot.width; column++) {
 		const struct cell *cell = canvas_cell(graph->canvas, plot.x + column, plot.y);
 		bool is_on_label = cell && cell->style == STYLE_DIM;
+		double bytes = discarded_bytes_in(graph, column);
 
-		if (discarded_bytes_in(graph, column) > 0)
-			canvas_put(graph->canvas, plot.x + column, plot.y + is_on_label, L'▼',
-				   STYLE_TRIM);
+		if (bytes > 0)
+			canvas_put(graph->canvas, plot.x + column, plot.y + is_on_label,
+				   bytes < MIN_LABELLED_TRIM_BYTES ? L'▾' : L'▼',
+				   bytes < MIN_LABELLED_TRIM_BYTES ? STYLE_SHADE : STYLE_TRIM);
 	}
 	for (int column = 0; column <= plot.width + TRIM_MERGE_GAP_CELLS; column++) {
 		double bytes = column < plot.width ? discarded_bytes_in(graph, column) : 0;
 
-		if (bytes > 0) {
+		if (bytes >= (run_start < 0 ? MIN_LABELLED_TRIM_BYTES : 1)) {
 			run_start = run_start < 0 ? column : run_start;
 			run_end = column + 1;
 			run_bytes += bytes;

@@ -17,7 +17,7 @@ struct process_entry {
 	struct process_sample process; /* with the rates of the last step, on all drives */
 	double read_bytes, written_bytes, active_s;
 	struct process_part parts[MAX_PROCESS_PARTS]; /* the first is the one without a drive */
-	float points[PROCESS_POINTS]; /* a rate for each step, negative if mostly writes */
+	float points[PROCESS_POINTS]; /* a rate for each step, negative for a writer or a copy */
 };
 
 /* A zeroed one is empty. */
