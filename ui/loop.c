@@ -36,8 +36,9 @@ struct screen_loop {
 	struct preferences preferences;
 	struct canvas canvas;
 	struct terminal *terminal;
-	bool keys_left; /* curses may have buffered some that poll cannot see */
-	bool is_drawn;  /* nothing has changed since the last frame */
+	int64_t idle_count; /* of the latest samples */
+	bool keys_left;     /* curses may have buffered some that poll cannot see */
+	bool is_drawn;      /* nothing has changed since the last frame */
 };
 
 static struct app *shown_app(struct screen_loop *loop)
@@ -79,9 +80,22 @@ static void read_keys(struct screen_loop *loop)
 	loop->keys_left = count == MAX_KEYS_PER_FRAME;
 }
 
-/* Returns whether there was one. */
-static bool take_sample(struct app *app)
+static bool is_idle(const struct sample *sample)
 {
+	for (size_t i = 0; i < sample->device_count; i++) {
+		const double *values = sample->devices[i].values;
+
+		if (values[METRIC_READ_IOPS] > 0 || values[METRIC_WRITE_IOPS] > 0 ||
+		    values[METRIC_QUEUE_DEPTH] > 0)
+			return false;
+	}
+	return !sample->ongoing.count && !sample->ended.count;
+}
+
+/* Returns whether there was one that is worth a frame. */
+static bool take_sample(struct screen_loop *loop)
+{
+	struct app *app = &loop->app;
 	struct sample *sample = monitor_take(app->monitor);
 	int row = app->rows.selected;
 
@@ -92,7 +106,13 @@ static bool take_sample(struct app *app)
 	if (app->rows.selected != row)
 		app->moved_s = clock_monotonic_s();
 	screen_recorder_add(&app->screen_recorder, app->machine, sample);
-	return true;
+	loop->idle_count = is_idle(sample) ? loop->idle_count + 1 : 0;
+
+	int zoom = min_int(app->timeline.zoom,
+			   timeline_zoom_for(TIMELINE_DEFAULT_POINT_S, app->timeline.interval_s));
+
+	/* While nothing moves, a frame for each of the graphs' columns is enough. */
+	return loop->idle_count < 2 || history_last_tick(app->history) % (INT64_C(1) << zoom) == 0;
 }
 
 static int timeout_ms_of(struct screen_loop *loop)
@@ -142,8 +162,8 @@ static int wait_and_handle(struct screen_loop *loop, struct error *err)
 		app->quitting = true;
 		return 0;
 	}
-	loop->is_drawn = sources[SOURCE_SAMPLER].revents && !take_sample(app) && ready_count == 1 &&
-			 timeout_ms < 0;
+	loop->is_drawn = sources[SOURCE_SAMPLER].revents && !take_sample(loop) &&
+			 ready_count == 1 && timeout_ms < 0;
 	if (sources[SOURCE_KEYS].revents || loop->keys_left)
 		read_keys(loop);
 	if (sources[SOURCE_HOTPLUG].revents && monitor_update_machine(app->monitor)) {

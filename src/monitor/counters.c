@@ -20,6 +20,7 @@ struct stat_source {
 	bool accounting;
 	uint64_t diskseq;
 	struct io_counts counts;
+	char text[STAT_TEXT_SIZE]; /* that they were parsed from */
 	bool vanished; /* since the last poll that succeeded */
 };
 
@@ -80,9 +81,11 @@ static bool is_accounting(const struct stat_source *source, const struct io_coun
 static enum counter_state update_source(struct stat_source *source, const char *stat_text,
 					bool is_fast, struct io_counts *change, bool *replaced)
 {
-	struct io_counts now;
+	struct io_counts now = source->counts;
+	/* Most drives are idle at most polls. */
+	bool is_unchanged = source->seen && text_equal(stat_text, source->text);
 
-	if (!io_counts_parse(stat_text, &now)) {
+	if (!is_unchanged && !io_counts_parse(stat_text, &now)) {
 		source->accounting = false; /* the next poll will have nothing recent to subtract */
 		return COUNTERS_UNREADABLE;
 	}
@@ -100,6 +103,8 @@ static enum counter_state update_source(struct stat_source *source, const char *
 	source->vanished = false;
 	source->diskseq = diskseq;
 	source->counts = now;
+	if (!is_unchanged)
+		text_copy(source->text, sizeof(source->text), stat_text);
 	if (!source->accounting)
 		return COUNTERS_OFF;
 	return counted_throughout ? COUNTERS_OK : COUNTERS_NEW;

@@ -134,7 +134,8 @@ static double number_after(const char *text, const char *key)
 
 struct host_io host_io_read(const struct host_io_files *files)
 {
-	char pages[8192], pressure[256];
+	/* Its keys lie in the first 2 kB. Reading past a page would sum all counters again. */
+	char pages[4000], pressure[256];
 
 	sysfile_reread(files->vmstat_fd, pages, sizeof(pages));
 	sysfile_reread(files->pressure_fd, pressure, sizeof(pressure));

@@ -19,6 +19,7 @@ from support.time_warp import time_warp
 
 LOOP_CTL_REMOVE = 0x4C81
 WARM_UP_S = 4
+STAGGER_S = 0.03
 MEASURED_S = float(os.environ.get("MEASURED_S", 20))
 BUILDS = {"ssdtop": SSDTOP, "before": os.environ.get("BEFORE")}
 OURS = {f"{name}, {interval}": [program, "--all", "--interval", interval.replace(" ", "")]
@@ -42,8 +43,12 @@ def measure(title, commands):
         home = stack.enter_context(tempfile.TemporaryDirectory())
         Path(home, ".config/btop").mkdir(parents=True)
         Path(home, ".config/btop/btop.conf").write_text("update_ms = 1000\n")
-        running = {name: stack.enter_context(on_terminal(command, home))
-                   for name, command in commands.items() if shutil.which(command[0])}
+        running = {}
+        for name, command in commands.items():
+            if shutil.which(command[0]):
+                running[name] = stack.enter_context(on_terminal(command, home))
+                # Of two that wake together, the first pays for waking the core.
+                time.sleep(STAGGER_S)
         terminals = [terminal for _, terminal in running.values()]
         read_output(terminals, WARM_UP_S)
         before = {name: cpu_ms(pid) for name, (pid, _) in running.items()}
