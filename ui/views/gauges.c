@@ -86,6 +86,9 @@ void gauge_draw_space(struct canvas *canvas, struct rect cell, struct space_samp
 {
 	double percent = used_percent(space);
 
+	/* It is not rounded up to the limit, so that the figure and its mark agree. */
+	if (percent < SPACE_FULL_PERCENT)
+		percent = fmin(percent, SPACE_FULL_PERCENT - 1);
 	draw_percent(canvas, cell, percent, percent >= SPACE_FULL_PERCENT, STYLE_LOAD_METER);
 }
 
