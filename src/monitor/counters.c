@@ -21,7 +21,7 @@ struct stat_source {
 	uint64_t diskseq;
 	struct io_counts counts;
 	char text[STAT_TEXT_SIZE]; /* that they were parsed from */
-	bool vanished; /* since the last poll that succeeded */
+	bool vanished;             /* since the last poll that succeeded */
 };
 
 struct counters {
