@@ -153,7 +153,7 @@ static bool reap(struct screen_recorder *screen_recorder, struct recorder **reco
 	if (failure == -EINPROGRESS && !timeout_ms)
 		return false;
 	if (failure)
-		set_notice(screen_recorder, true, "Not recording: ", err.text, ".");
+		set_notice(screen_recorder, true, "Not saved: ", err.text, ".");
 	else
 		set_notice(screen_recorder, false, "Saved as ", async_writer_path(async_writer),
 			   "; 'ssdtop replay' shows it.");

@@ -81,7 +81,7 @@ bool screen_takes_word(const char *word)
 
 int screen_refuse_word(const char *word)
 {
-	return command_misused(&screen_command, "unknown command '%s'", word);
+	return command_misused(&screen_command, "unknown command, drive or folder '%s'", word);
 }
 
 static int show_device(const char *word)

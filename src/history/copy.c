@@ -24,6 +24,8 @@
 #define NEAR_LIMIT_SHARE 0.9
 #define STOPPED_AFTER_S 0.7
 #define OVER_AFTER_S 1.4
+#define UNFINISHED_LEFT_S 2.0
+#define SOURCE_HOLD_S 3.0
 #define MIN_BACKLOG_BYTES (1.0 * MIB)
 #define MIN_BACKLOG_S 1.0
 #define MIN_BACKLOG_SAMPLES 2
@@ -49,6 +51,8 @@ struct stream {
 	double issued_bytes_per_s,
 		read_bytes_per_s; /* by it, and any others that share its target */
 	double stopped_s, owed_bytes;
+	char paced_source[DEVICE_NAME_SIZE]; /* that kept its pace */
+	double paced_s;                      /* for how long, less the time since */
 	bool has_reached_target, is_copy;
 	struct copy_cause cause, candidate;
 	double candidate_s, unconfirmed_s;
@@ -229,7 +233,8 @@ static double stream_bytes_per_s(const struct copy_window *window)
 
 	if (!stream->process.pid || stream->owed_bytes < MIN_OWED_BYTES)
 		return stream->process.pid ? issued : 0;
-	return fmax(fmax(issued, MIN_COPY_BYTES_PER_S), target ? target->write.bytes_per_s : 0);
+	return fmax(fmax(issued, MIN_COPY_BYTES_PER_S / SIMILAR_RATIO),
+		    target ? target->write.bytes_per_s : 0);
 }
 
 /* A script's next `cp` goes on with the same stream. */
@@ -450,7 +455,25 @@ static void find_ends_by_rate(const struct copy_window *window, const struct mac
 		*target = (struct copy_end){ 0 };
 }
 
-static void find_ends_by_process(const struct copy_window *window, const struct machine *machine,
+/* A writer that is held back is fed in bursts, so a source that has kept its pace stays a while. */
+static struct copy_end hold_source(struct copy_window *window, struct copy_end found,
+				   double interval_s)
+{
+	struct stream *stream = &window->stream;
+
+	if (!found.name) {
+		stream->paced_s = fmax(stream->paced_s - interval_s, 0);
+		return stream->paced_s > 0 ? named_end(window, stream->paced_source, SOURCE)
+					   : found;
+	}
+	if (!text_equal(found.name, stream->paced_source))
+		stream->paced_s = 0;
+	text_copy(stream->paced_source, sizeof(stream->paced_source), found.name);
+	stream->paced_s = fmin(stream->paced_s + interval_s, SOURCE_HOLD_S);
+	return found;
+}
+
+static void find_ends_by_process(struct copy_window *window, const struct step *step,
 				 struct copy_evidence *evidence)
 {
 	const struct stream *stream = &window->stream;
@@ -465,9 +488,11 @@ static void find_ends_by_process(const struct copy_window *window, const struct 
 	writer->reads_source = evidence->source.name;
 	/* It maps its source, or another process feeds it, as in rsync or a pipeline. */
 	if (!writer->reads_source && !transfer->uses_other_storage)
-		evidence->source =
-			find_end(window, machine, SOURCE,
-				 reads ? stream->read_bytes_per_s : stream->issued_bytes_per_s);
+		evidence->source = hold_source(
+			window,
+			find_end(window, step->machine, SOURCE,
+				 reads ? stream->read_bytes_per_s : stream->issued_bytes_per_s),
+			step->sample->interval_s);
 	writer->has_unseen_end = transfer->uses_other_storage || !evidence->target.has_counters ||
 				 (reads && !evidence->source.has_counters);
 }
@@ -500,6 +525,8 @@ static void add_backlog(struct copy_window *window, const struct step *step,
 	stream->has_reached_target |=
 		evidence->target.flow.bytes_per_s > SIGNIFICANT_SHARE * stream->issued_bytes_per_s;
 	evidence->has_stopped = stream->stopped_s >= STOPPED_AFTER_S;
+	evidence->is_unfinished =
+		stream->process.pid && stream->transfer.left_s > UNFINISHED_LEFT_S;
 	evidence->owed_bytes = stream->owed_bytes;
 	evidence->has_backlog = evidence->is_buffered && has_backlog(window);
 	evidence->is_throttled =
@@ -571,9 +598,10 @@ static void describe_stream(const struct copy_window *window, const struct copy_
 	verdict->bytes_per_s = evidence->has_stopped ? out : evidence->issued_bytes_per_s;
 	verdict->cause = stream->cause;
 	verdict->is_draining = evidence->has_stopped;
+	verdict->is_source_inferred = !evidence->writer.reads_source;
 	verdict->has_data_in_ram = evidence->has_backlog || stream->owed_bytes >= MIN_OWED_BYTES;
 	/* Pages that leave RAM much faster are going elsewhere, as to a network filesystem. */
-	if (evidence->has_backlog &&
+	if (evidence->has_backlog && stream->cause.limit != LIMIT_SYNC &&
 	    out >= fmax(1, MIN_DRAINED_SHARE * window->drained_bytes_per_s))
 		verdict->left_s = window->unwritten_bytes / out;
 }
@@ -606,8 +634,10 @@ struct copy_verdict copy_window_add(struct copy_window *window, const struct mac
 	struct copy_evidence evidence = { .issued_bytes_per_s = stream->issued_bytes_per_s,
 					  .waiting_percent = window->waiting_percent };
 
-	(stream->process.pid ? find_ends_by_process : find_ends_by_rate)(window, machine,
-									 &evidence);
+	if (stream->process.pid)
+		find_ends_by_process(window, &step, &evidence);
+	else
+		find_ends_by_rate(window, machine, &evidence);
 	add_backlog(window, &step, &evidence);
 	if (is_over(window, &evidence)) {
 		*stream = (struct stream){ 0 };

@@ -8,6 +8,7 @@
 #include <math.h>
 
 #define NEVER_IDLE_SHARE 0.9 /* of the time */
+#define MIN_WORKING_SHARE 0.87
 #define SATURATED_SHARE 0.8
 #define BUSY_SHARE 0.6
 #define IDLE_SHARE 0.35
@@ -106,6 +107,11 @@ static bool is_waited_for(const struct copy_evidence *evidence, const struct cop
 
 	if (!end->has_counters || end->busy_share < BUSY_SHARE || computes(writer) ||
 	    (is_own && sleeps(writer)))
+		return false;
+	/* A copy that is paced has time in which neither a drive nor the CPU works for it. */
+	if (evidence->source.busy_share + evidence->target.busy_share +
+		    (writer->poll_count ? fmax(writer->cpu_percent, 0) / 100 : 0) <
+	    MIN_WORKING_SHARE)
 		return false;
 	if (is_own && drive_wait_share(writer) >= NOTABLE_SHARE)
 		return true;
@@ -338,6 +344,8 @@ struct copy_cause copy_find_cause(const struct machine *machine,
 	const struct copy_end *source = &evidence->source, *target = &evidence->target;
 	struct copy_cause cause = { 0 };
 
+	if (evidence->has_stopped && evidence->is_unfinished)
+		return cause;
 	if (evidence->has_stopped) {
 		if (evidence->has_backlog && explain_end(machine, ongoing, target, true, &cause))
 			return cause;

@@ -24,8 +24,7 @@ static void append_limit(char *text, const struct copy_verdict *copy, bool is_br
 		[LIMIT_HEAT] = { "heat in ", "", "it throttles" },
 		[LIMIT_LINK] = { "the link of ", "", "it is full" },
 		[LIMIT_UPLINK] = { "the uplink of ", "", "it is full" },
-		[LIMIT_WRITEBACK] = { "writing out RAM", "",
-				      "the program has handed over all its data" },
+		[LIMIT_WRITEBACK] = { "writing out RAM", "", "the program adds no more for now" },
 		[LIMIT_SMALL_FILES] = { "small files, one at a time", "", "each has a fixed cost" },
 		[LIMIT_SYNC] = { "a sync after each file or write", "",
 				 "the drive must confirm each" },
@@ -65,12 +64,12 @@ static void append_unwritten(char *text, const struct copy_verdict *copy, bool i
 
 	if (!(copy->unwritten_bytes >= (copy->has_data_in_ram ? SOME_BYTES : NOTABLE_BYTES)))
 		return;
-	text_append(sentence, sizeof(sentence), "%s %sin RAM",
-		    format_capacity(copy->unwritten_bytes).text,
-		    is_short ? "" : "still unwritten ");
+	text_append(sentence, sizeof(sentence), "%s %sin RAM%s",
+		    format_capacity(copy->unwritten_bytes).text, is_short ? "" : "still unwritten ",
+		    is_brief ? "" : " for all drives");
 	if (copy->left_s > 0)
 		text_append(sentence, sizeof(sentence),
-			    is_brief ? ", ~%s to write" : ", on the drive in about %s",
+			    is_brief ? ", ~%s to write" : ", about %s at this rate",
 			    format_time_left(copy->left_s).text);
 	if (!is_short || text_columns(text) + text_columns(sentence) + 2 <= BRIEF_COLUMNS)
 		APPEND("%s%s", *text ? ". " : "", sentence);
@@ -87,17 +86,20 @@ void copy_describe_whole(char text[COPY_TEXT_SIZE], const struct copy_verdict *c
 {
 	char rest[COPY_TEXT_SIZE];
 	bool has_source = *copy->source && !copy->is_draining;
+	bool is_sure = has_source && !copy->is_source_inferred;
 
 	*text = '\0';
 	if (*copy->program && !copy->is_draining)
-		APPEND("%s %s", copy->program, has_source ? "copies" : "writes");
+		APPEND("%s %s", copy->program, is_sure ? "copies" : "writes");
 	else
-		APPEND(has_source ? "Copying" : "Writing");
+		APPEND("Writing");
 	APPEND(" %s", format_rate(copy->bytes_per_s).text);
-	if (has_source)
+	if (is_sure)
 		APPEND(" from %s", copy->source);
 	if (*copy->target)
 		APPEND(" to %s", copy->target);
+	if (has_source && !is_sure)
+		APPEND(", probably from %s", copy->source);
 	copy_describe(rest, copy, false);
 	APPEND("%s%s.", *rest ? ". " : "", rest);
 }

@@ -112,6 +112,7 @@ struct copy_evidence {
 	struct copy_writer writer;
 	double issued_bytes_per_s; /* by the program, to RAM or to the target */
 	bool has_stopped;          /* it issues no more */
+	bool is_unfinished;        /* its file had seconds to go when it was last seen */
 	bool is_buffered;
 	double owed_bytes;      /* issued, and not yet seen on the target */
 	bool has_backlog;       /* pages have been under writeback for a while */

@@ -19,7 +19,8 @@
 const char *const unplug_state_names[UNPLUG_STATE_COUNT] = {
 	[UNPLUG_WRITING] = "writing",     [UNPLUG_READING] = "reading",
 	[UNPLUG_UNWRITTEN] = "unwritten", [UNPLUG_MOUNTED] = "mounted",
-	[UNPLUG_IN_USE] = "in-use",       [UNPLUG_SAFE] = "safe",
+	[UNPLUG_IN_USE] = "in-use",       [UNPLUG_IDLE] = "idle",
+	[UNPLUG_SAFE] = "safe",
 };
 
 const struct unplug_drive *unplug_table_find(const struct unplug_table *table, const char *name)
@@ -43,6 +44,20 @@ static bool backlog_grew_unexplained(struct unplug_table *table, const struct sa
 	if (table->unexplained_bytes < UNEXPLAINED_BYTES)
 		return false;
 	table->unexplained_bytes = 0;
+	return true;
+}
+
+/* Even a little may be for a drive that is open unseen: raw, or mounted in another namespace. What
+ * is there at the start counts as growth. */
+static bool backlog_grew(struct unplug_table *table, const struct sample *sample)
+{
+	double backlog_bytes = sample->system.dirty_bytes + sample->system.writeback_bytes;
+
+	if (backlog_bytes < table->lowest_backlog_bytes + CLEAN_BYTES) {
+		table->lowest_backlog_bytes = fmin(table->lowest_backlog_bytes, backlog_bytes);
+		return false;
+	}
+	table->lowest_backlog_bytes = backlog_bytes;
 	return true;
 }
 
@@ -116,8 +131,10 @@ static void observe_mounts(struct unplug_drive *entry, bool is_mounted, double n
 	if (!entry->is_unmounting || now_s - fmax(entry->unmounted_s, entry->written_s) < QUIET_S)
 		return;
 	entry->is_unmounting = false;
-	if (!is_mounted && entry->written_s >= entry->unmounted_s - UNMOUNT_DELAY_S)
-		entry->dirtied_s = -INFINITY;
+	if (is_mounted || entry->written_s < entry->unmounted_s - UNMOUNT_DELAY_S)
+		return;
+	entry->dirtied_s = entry->suspected_s = -INFINITY;
+	entry->flushed_s = now_s;
 }
 
 static enum unplug_state judge(const struct unplug_drive *entry, const struct machine *machine,
@@ -135,7 +152,9 @@ static enum unplug_state judge(const struct unplug_drive *entry, const struct ma
 		return UNPLUG_MOUNTED;
 	if (entry->is_unmounting)
 		return UNPLUG_UNKNOWN;
-	return drive->is_held || has_open_volume(machine, drive) ? UNPLUG_IN_USE : UNPLUG_SAFE;
+	if (drive->is_held || has_open_volume(machine, drive))
+		return UNPLUG_IN_USE;
+	return now_s - entry->suspected_s < DIRTY_EXPIRY_S ? UNPLUG_IDLE : UNPLUG_SAFE;
 }
 
 /* Nobody waits to unplug the drive that the system runs from. */
@@ -153,6 +172,7 @@ static struct unplug_drive entry_new(const char *name, double now_s)
 	struct unplug_drive entry = { .watched_since_s = now_s };
 
 	entry.read_s = entry.written_s = entry.unmounted_s = entry.dirtied_s = -INFINITY;
+	entry.suspected_s = entry.flushed_s = -INFINITY;
 	text_copy(entry.name, sizeof(entry.name), name);
 	return entry;
 }
@@ -162,6 +182,7 @@ void unplug_table_add(struct unplug_table *table, const struct machine *machine,
 {
 	struct unplug_drive entries[MAX_UNPLUG_DRIVES];
 	bool may_be_dirtied = backlog_grew_unexplained(table, sample);
+	bool has_grown = backlog_grew(table, sample);
 	double now_s = sample->time_s;
 	size_t count = 0;
 
@@ -183,8 +204,10 @@ void unplug_table_add(struct unplug_table *table, const struct machine *machine,
 		observe_mounts(entry, drive->mount_count > 0, now_s);
 		if (may_be_dirtied)
 			entry->dirtied_s = now_s;
+		if (has_grown && !(entry->flushed_s > fmax(entry->read_s, entry->written_s)))
+			entry->suspected_s = now_s;
 		if (table->backlog_bytes < CLEAN_BYTES)
-			entry->dirtied_s = -INFINITY;
+			entry->dirtied_s = entry->suspected_s = -INFINITY;
 		entry->state = judge(entry, machine, drive, now_s);
 		entry->is_news = is_news(entry, drive, now_s);
 	}
@@ -203,6 +226,7 @@ void unplug_describe(char text[UNPLUG_TEXT_SIZE], const struct unplug_drive *dri
 		[UNPLUG_UNWRITTEN] = { "Do not unplug ", ": RAM may hold data for it." },
 		[UNPLUG_MOUNTED] = { "", " is idle: unmount it before you unplug it." },
 		[UNPLUG_IN_USE] = { "Do not unplug ", ": it is not mounted, but still open." },
+		[UNPLUG_IDLE] = { "", " is idle and not mounted: run sync before you unplug it." },
 		[UNPLUG_SAFE] = { "", " is safe to unplug." },
 	};
 

@@ -39,7 +39,8 @@ def test_it_is_a_tree_and_then_the_stream_of_watch(machine, file):
     assert (header["kind"], header["version"], header["interval_s"]) == ("recording", 1, 0.05)
     assert len(header["tree"]["drives"]) == 4 and end["kind"] == "end"
     assert len([line for line in rest if "tree" in line][-1]["tree"]["drives"]) == 5
-    assert set(first) == set(watched) - {"unwatched_s"}
+    # A recording has the evidence where watch has the verdict.
+    assert set(first) - {"transfers"} == set(watched) - {"unwatched_s", "copy"}
     assert set(watched["devices"][0]) - set(rest[-1]["devices"][0]) == {
         "traced", "temperature", "space", "unplug"}
     assert any(device(sample, "nvme0n1").get("temperature", {}).get("celsius")

@@ -102,7 +102,7 @@ def test_the_screen_keeps_to_the_chosen_limit_and_says_what_it_deletes(show):
 def test_the_screen_says_when_it_cannot_record(show):
     terminal = show(env={"XDG_STATE_HOME": "/dev/null/state"})
     terminal.keys("R")
-    assert "● REC" not in terminal.wait_for("Not recording: cannot write")
+    assert "● REC" not in terminal.wait_for("Not saved: cannot write")
 
 
 def test_a_saved_history_keeps_its_bytes_and_peaks_where_it_was_merged(workstation):

@@ -193,6 +193,42 @@ Test(copy, a_slow_target_and_then_what_is_left_in_ram)
 	expect_limit(scene, LIMIT_CACHE, "to");
 }
 
+Test(copy, a_paced_copy_is_not_put_down_to_a_drive_with_time_to_spare)
+{
+	struct scene scene = slow_source;
+
+	scene.polled = (struct transfer){
+		7, "from", "to", .cpu_percent = 5, .file_bytes = 4000 * MB, .wait = WAIT_IO
+	};
+	expect_limit(scene, LIMIT_SOURCE, "from");
+	scene.read_depth = 0.7;
+	expect_limit(scene, LIMIT_UNKNOWN, "");
+	scene.polled.cpu_percent = 30;
+	expect_limit(scene, LIMIT_SOURCE, "from");
+}
+
+Test(copy, a_copy_that_stops_in_mid_file_has_no_limit)
+{
+	struct scene scene = slow_source;
+
+	scene.program_finishes = true;
+	scene.polled = (struct transfer){
+		7, "from", "to", .left_s = 0.3, .file_bytes = 4000 * MB, .wait = WAIT_IO
+	};
+	expect_limit(scene, LIMIT_WRITEBACK, "");
+	scene.polled.left_s = 60;
+	expect_limit(scene, LIMIT_UNKNOWN, "");
+}
+
+Test(copy, a_source_found_by_its_pace_is_only_probable)
+{
+	struct copy_verdict copy = evaluate(slow_source);
+	char text[COPY_TEXT_SIZE];
+
+	copy_describe_whole(text, &copy);
+	cr_expect(text_starts_with(text, "Writing 40 MB/s, probably from from."), "%s", text);
+}
+
 Test(copy, ram_that_drains_to_no_drive_has_no_time_left)
 {
 	struct scene scene = slow_target;

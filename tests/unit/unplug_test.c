@@ -45,6 +45,7 @@ static enum unplug_state pass(double seconds, struct io_counts counts, double sa
 
 Test(unplug, an_untouched_stick_is_safe_but_no_news)
 {
+	dirty_bytes = 0;
 	cr_assert_eq(pass(1, idle, 0), UNPLUG_UNKNOWN);
 	cr_assert_eq(pass(2, idle, 1), UNPLUG_SAFE);
 	cr_assert_not(table.drives[0].is_news);
@@ -93,7 +94,10 @@ Test(unplug, dirty_pages_must_expire_or_vanish)
 
 Test(unplug, an_unseen_writer_may_be_writing_to_the_raw_device)
 {
-	pass(3, idle, 1);
+	stick.mount_count = 1;
+	pass(1, writes, 0);
+	stick.mount_count = 0;
+	pass(3, idle, 1.5);
 	transfer = (struct transfer){ .target = "sda" };
 	dirty_bytes += 100e6;
 	cr_assert_eq(pass(1, idle, 1), UNPLUG_SAFE);
@@ -111,4 +115,26 @@ Test(unplug, an_open_volume_or_swap_keeps_it_in_use)
 	machine.stacks.volume_count = 0;
 	stick.is_held = true;
 	cr_assert_eq(pass(1, idle, 0), UNPLUG_IN_USE);
+}
+
+Test(unplug, without_an_unmount_any_growth_may_be_for_it)
+{
+	cr_assert_eq(pass(30, idle, 0), UNPLUG_IDLE);
+	cr_assert_eq(pass(10, idle, 6), UNPLUG_SAFE);
+	transfer = (struct transfer){ .target = "sda" };
+	dirty_bytes += 500e3;
+	cr_assert_eq(pass(30, idle, 0), UNPLUG_IDLE);
+	dirty_bytes = 0;
+	cr_assert_eq(pass(1, idle, 1), UNPLUG_SAFE);
+}
+
+Test(unplug, a_request_after_an_unmount_may_be_an_unseen_mount)
+{
+	stick.mount_count = 1;
+	pass(1, writes, 0);
+	stick.mount_count = 0;
+	cr_assert_eq(pass(3, idle, 1.5), UNPLUG_SAFE);
+	pass(1, (struct io_counts){ .read.requests = 1 }, 0);
+	dirty_bytes += 1e6;
+	cr_assert_eq(pass(10, idle, 0), UNPLUG_IDLE);
 }

@@ -337,8 +337,10 @@ void unplug_note_draw(struct canvas *canvas, struct rect *line, struct app *app)
 	struct rect note = rect_take_left(line, (int)strlen(text) + 2);
 
 	canvas_printf(canvas, &note,
-		      drive->state == UNPLUG_SAFE                         ? STYLE_GOOD
-		      : drive->state == UNPLUG_MOUNTED || !drive->is_news ? STYLE_TEXT
-									  : STYLE_WARNING,
+		      drive->state == UNPLUG_SAFE ? STYLE_GOOD
+		      : drive->state == UNPLUG_MOUNTED || drive->state == UNPLUG_IDLE ||
+				      !drive->is_news
+			      ? STYLE_TEXT
+			      : STYLE_WARNING,
 		      " %s", text);
 }

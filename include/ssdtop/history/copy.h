@@ -47,6 +47,7 @@ struct copy_verdict {
 	char program[PROCESS_NAME_SIZE];
 	double bytes_per_s;
 	struct copy_cause cause;
+	bool is_source_inferred; /* from its pace */
 	bool has_data_in_ram;
 	bool is_draining;       /* the program writes no more */
 	double unwritten_bytes; /* in RAM, for all drives */

@@ -13,6 +13,7 @@ enum unplug_state {
 	UNPLUG_UNWRITTEN, /* dirty pages may be its own */
 	UNPLUG_MOUNTED,
 	UNPLUG_IN_USE, /* by a volume, as swap, or by a mount that is not in our table */
+	UNPLUG_IDLE,   /* but it could be open unseen, and RAM holds data for some drive */
 	UNPLUG_SAFE,
 	UNPLUG_STATE_COUNT,
 };
@@ -27,6 +28,8 @@ struct unplug_drive {
 	/* The evidence. Times are -INFINITY for never. */
 	double watched_since_s, read_s, written_s, unmounted_s;
 	double dirtied_s; /* the last sign of dirty pages for it; reset once they must be written */
+	double suspected_s; /* dirty pages grew, for any drive */
+	double flushed_s;   /* by an unmount */
 	bool was_mounted, is_unmounting;
 };
 
@@ -34,9 +37,9 @@ struct unplug_drive {
 struct unplug_table {
 	struct unplug_drive drives[MAX_UNPLUG_DRIVES];
 	size_t count;
-	double backlog_bytes;     /* dirty or under writeback */
-	double unexplained_bytes; /* its growth with no known target, not yet held against a drive
-				   */
+	double backlog_bytes;        /* dirty or under writeback */
+	double lowest_backlog_bytes; /* since it last grew */
+	double unexplained_bytes;    /* its growth with no known target, not yet charged */
 };
 
 void unplug_table_add(struct unplug_table *table, const struct machine *machine,

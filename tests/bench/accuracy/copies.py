@@ -30,8 +30,9 @@ for name in os.listdir(sys.argv[1]):
 """
 PACED = """import sys, time
 with open(sys.argv[1], "rb") as source, open(sys.argv[2], "wb") as copy:
+    started = time.monotonic()
     while copy.write(source.read(1 << 20)):
-        time.sleep(0.05)
+        time.sleep(max(started + copy.tell() / float(sys.argv[3]) - time.monotonic(), 0))
 """
 
 
@@ -52,6 +53,7 @@ class Case:
 
 CP = 'cp "$A/large" "$B/"'
 DIRECT = 'dd if="$A/large" of="$B/large" bs=4M iflag=direct oflag=direct status=none'
+PACE = 'python3 -c "$PACED" "$A/large" "$B/large"'
 SLOW_READS = dict(FAST, read_us=6000)
 CLIFF = dict(FAST, fast_mbs=200, cache_mb=600, slow_mbs=30)
 CASES = [
@@ -83,8 +85,10 @@ CASES = [
          'dd if="$A/large" of="$B/large" bs=16k oflag=dsync status=none', large_mib=800,
          joined_after_s=2),
     Case("a compressor", "program", 'gzip -c "$A/large" >"$B/large.gz"', large_mib=600),
-    Case("a program with a pace, joined", "program", 'python3 -c "$PACED" "$A/large" "$B/large"',
-         large_mib=300, joined_after_s=2),
+    Case("a program with a pace, joined", "program", f"{PACE} 20e6", large_mib=300,
+         joined_after_s=2),
+    Case("a pace at 70 % of the source's", "program", f"{PACE} 70e6", source=SLOW_READS,
+         large_mib=800),
 ]
 
 
