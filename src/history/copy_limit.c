@@ -98,6 +98,17 @@ static bool has_small_requests(const struct copy_end *end)
 	return request_bytes(end) <= SMALL_REQUEST_BYTES && end->flow.depth < 2 * end->busy_share;
 }
 
+/* A copy that is paced has time in which neither a drive nor the CPU works for it. Some of its CPU
+ * time overlaps with readahead. */
+static bool rests(const struct copy_evidence *evidence)
+{
+	double cpu_share =
+		evidence->writer.poll_count ? fmax(evidence->writer.cpu_percent, 0) / 100 : 0;
+
+	return evidence->source.busy_share + evidence->target.busy_share + cpu_share / 2 <
+	       MIN_WORKING_SHARE;
+}
+
 /* A drive that serves requests in parallel may have spare capacity though it is never idle, so the
  * copy must also be waiting. `is_own`: the known process makes that end's requests itself. */
 static bool is_waited_for(const struct copy_evidence *evidence, const struct copy_end *end,
@@ -106,12 +117,7 @@ static bool is_waited_for(const struct copy_evidence *evidence, const struct cop
 	const struct copy_writer *writer = &evidence->writer;
 
 	if (!end->has_counters || end->busy_share < BUSY_SHARE || computes(writer) ||
-	    (is_own && sleeps(writer)))
-		return false;
-	/* A copy that is paced has time in which neither a drive nor the CPU works for it. */
-	if (evidence->source.busy_share + evidence->target.busy_share +
-		    (writer->poll_count ? fmax(writer->cpu_percent, 0) / 100 : 0) <
-	    MIN_WORKING_SHARE)
+	    (is_own && sleeps(writer)) || rests(evidence))
 		return false;
 	if (is_own && drive_wait_share(writer) >= NOTABLE_SHARE)
 		return true;

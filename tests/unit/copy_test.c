@@ -203,7 +203,7 @@ Test(copy, a_paced_copy_is_not_put_down_to_a_drive_with_time_to_spare)
 	expect_limit(scene, LIMIT_SOURCE, "from");
 	scene.read_depth = 0.7;
 	expect_limit(scene, LIMIT_UNKNOWN, "");
-	scene.polled.cpu_percent = 30;
+	scene.polled.cpu_percent = 50;
 	expect_limit(scene, LIMIT_SOURCE, "from");
 }
 
