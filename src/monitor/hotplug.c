@@ -30,6 +30,7 @@
 /* A container host mounts all the time. Reading mounts is limited to this share of a CPU, with a
  * burst allowance. */
 #define MOUNTS_CPU_SHARE 0.001
+#define UNPLUGGABLE_MOUNTS_CPU_SHARE 0.05 /* a mount that is seen late leaves a drive "safe" */
 #define MOUNTS_BURST_S 10
 
 enum hotplug_source {
@@ -60,7 +61,7 @@ struct hotplug {
 	bool has_received_event, needs_polling;
 	uint64_t event_count, fingerprint, mounts_fingerprint, errors_fingerprint;
 	double mounts_due_s;
-	bool mounts_may_have_changed;
+	bool mounts_may_have_changed, has_unpluggable;
 	double fingerprinted_s, links_checked_s, errors_checked_s;
 };
 
@@ -119,6 +120,9 @@ static struct machine *build_machine(struct hotplug *hotplug)
 
 	discovery_finish(machine, &hotplug->options, hotplug->first);
 	hotplug->needs_polling = has_eventless_arrays(machine) || hotplug->event_count_fd < 0;
+	hotplug->has_unpluggable = false;
+	for (size_t i = 0; i < machine->drive_count; i++)
+		hotplug->has_unpluggable |= drive_is_unpluggable(machine->drives[i]);
 	memory_trim(); /* the list of PCI ids took megabytes */
 	return machine;
 }
@@ -245,7 +249,9 @@ static void update_mounts(struct hotplug *hotplug)
 		publish(hotplug, build_machine(hotplug));
 	}
 	hotplug->mounts_due_s = MAX(hotplug->mounts_due_s, now_s - MOUNTS_BURST_S) +
-				(clock_thread_cpu_s() - started_cpu_s) / MOUNTS_CPU_SHARE;
+				(clock_thread_cpu_s() - started_cpu_s) /
+					(hotplug->has_unpluggable ? UNPLUGGABLE_MOUNTS_CPU_SHARE
+								  : MOUNTS_CPU_SHARE);
 }
 
 static void watch_thread(void *argument)

@@ -66,3 +66,13 @@ def test_members_are_as_full_as_their_array():
         whole, part = device(sample, array)["space"], device(sample, guest.name(member))["space"]
         assert abs(part["total_bytes"] / whole["total_bytes"] - share) < 0.01
         assert part["fullest_percent"] == whole["fullest_percent"]
+
+
+def test_data_for_an_open_raw_device_is_never_called_safe(cleanup):
+    drive = guest.device("USB")
+    cleanup.callback(blank, drive, 1)
+    with drive.open("wb", buffering=0) as raw:
+        raw.write(bytes(1 << 20))
+        with watching(drive.name, interval="100ms") as watch:
+            state = watch.until(lambda now: now["devices"][0]["unplug"]["state"])
+            assert state["devices"][0]["unplug"]["state"] != "safe"
