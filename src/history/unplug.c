@@ -10,7 +10,7 @@
 
 #define QUIET_S 2.0
 #define DIRTY_EXPIRY_S 35.0 /* the defaults of vm.dirty_expire_ and dirty_writeback_centisecs */
-#define UNMOUNT_DELAY_S 5.0 /* from an unmount's last write until a machine shows it */
+#define UNMOUNT_DELAY_S 2.0 /* from an unmount's last write until a machine shows it */
 #define NEWS_S 90.0
 #define CLEAN_BYTES 256e3
 #define UNEXPLAINED_BYTES 8e6
