@@ -13,7 +13,7 @@ static struct short_text clock_text(const struct timeline *timeline, int64_t tic
 	double unix_time_s = history_unix_time_s(timeline->history, tick);
 	struct short_text text = format_clock(unix_time_s);
 
-	if (fraction && tick > 0)
+	if (fraction && tick > 0 && isfinite(unix_time_s))
 		text_append(text.text, sizeof(text.text), ".%02d",
 			    (int)(fmod(unix_time_s, 1) * 100));
 	return text;
