@@ -99,7 +99,7 @@ def test_the_drive_is_pulled_during_a_test(loop_disk, profile):
 def test_the_screen_outlives_a_drive_that_is_pulled_during_its_test(loop_disk):
     disk = loop_disk(size_mib=2048)
     with Terminal("--all") as terminal:
-        terminal.click_on(f"─ {disk.name} ")
+        terminal.click_on(f" {disk.name} loop")
         terminal.keys("t")
         terminal.wait_for(f"Test {disk.name}", "Enter start")
         terminal.keys("Enter")

@@ -47,10 +47,10 @@ def copying(source, destination, mebibytes):
 
 def test_what_is_left_in_ram_is_told_with_its_time(model_ssd):
     source, target = model_ssd(fast_mbs=2000, read_us=10), model_ssd(fast_mbs=25)
-    words = r"Likely limit: writing out RAM.* ([\d.]+) MB [^,]*in RAM, \D*(\d+) s"
+    words = r"Likely limit: writing out RAM.*?\s([\d.]+) MB [^,]*in RAM[^,]*, \D*(\d+) s"
 
     def is_told():
-        found = re.search(words, terminal.text())
+        found = re.search(words, terminal.text(), re.DOTALL)
         return found and int(found[2]) == pytest.approx(float(found[1]) / 25, abs=1.5)
     with copying(source, target, 140) as terminal:
         terminal.wait_until(is_told, "what is in RAM, and the time that 25 MB/s takes")

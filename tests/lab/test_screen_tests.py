@@ -14,7 +14,7 @@ from support.waiting import wait_until
 
 
 def select(terminal, disk):
-    terminal.click_on(f"─ {disk.name} ")
+    terminal.click_on(f" {disk.name} loop")
     terminal.wait_for(f"{disk.name} throughput")
     return disk.name
 

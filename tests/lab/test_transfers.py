@@ -64,7 +64,9 @@ def test_a_copy_has_its_file_its_ends_and_its_progress(drives, tmp_path, script,
     last = found[-1]
     assert (last["file"], last["source"]) == (NAME, source.name)
     assert last["target"] == (source if is_to_itself else target).name
-    assert 0 < found[0]["done_percent"] <= last["done_percent"] < 100 and last["left_s"] > 0
+    # Within one long call, progress needs two polls.
+    first_percent = found[0]["done_percent"] or found[1]["done_percent"]
+    assert 0 < first_percent <= last["done_percent"] < 100 and last["left_s"] > 0
 
 
 def test_a_files_name_stays_out_of_recordings_and_reports(drives, tmp_path):
