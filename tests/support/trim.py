@@ -22,7 +22,7 @@ def assert_delivered(folder, drives, method, size_mib=64, **options):
     found = result["trim"]
     assert sorted(result["drives"]) == sorted(drives)
     assert (found["method"], found["deleted_bytes"]) == (method, size_mib * MIB)
-    assert found["verdict"] in ("none", "spike", "freeze")
+    assert found["verdict"] in ("none", "spike", "freeze"), result["summary"]
     assert 0.9 * size_mib * MIB <= found["discarded_bytes"]
     assert found["discarded_bytes"] <= counted_bytes(drives, "discarded") - before
     assert bool(found["surplus_summary"]) == (found["discarded_bytes"] > 1.1 * size_mib * MIB)
