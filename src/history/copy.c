@@ -51,8 +51,8 @@ struct stream {
 	double issued_bytes_per_s,
 		read_bytes_per_s; /* by it, and any others that share its target */
 	double stopped_s, owed_bytes;
-	char paced_source[DEVICE_NAME_SIZE]; /* that kept its pace */
-	double paced_s;                      /* for how long, less the time since */
+	char inferred_source[DEVICE_NAME_SIZE]; /* reads at the rate of the writes */
+	double source_hold_s;                   /* for which it stays without a match */
 	bool has_reached_target, is_copy;
 	struct copy_cause cause, candidate;
 	double candidate_s, unconfirmed_s;
@@ -462,14 +462,15 @@ static struct copy_end hold_source(struct copy_window *window, struct copy_end f
 	struct stream *stream = &window->stream;
 
 	if (!found.name) {
-		stream->paced_s = fmax(stream->paced_s - interval_s, 0);
-		return stream->paced_s > 0 ? named_end(window, stream->paced_source, SOURCE)
-					   : found;
+		stream->source_hold_s = fmax(stream->source_hold_s - interval_s, 0);
+		return stream->source_hold_s > 0
+			       ? named_end(window, stream->inferred_source, SOURCE)
+			       : found;
 	}
-	if (!text_equal(found.name, stream->paced_source))
-		stream->paced_s = 0;
-	text_copy(stream->paced_source, sizeof(stream->paced_source), found.name);
-	stream->paced_s = fmin(stream->paced_s + interval_s, SOURCE_HOLD_S);
+	if (!text_equal(found.name, stream->inferred_source))
+		stream->source_hold_s = 0;
+	text_copy(stream->inferred_source, sizeof(stream->inferred_source), found.name);
+	stream->source_hold_s = fmin(stream->source_hold_s + interval_s, SOURCE_HOLD_S);
 	return found;
 }
 

@@ -100,7 +100,7 @@ static bool has_small_requests(const struct copy_end *end)
 
 /* A copy that is paced has time in which neither a drive nor the CPU works for it. Some of its CPU
  * time overlaps with readahead. */
-static bool rests(const struct copy_evidence *evidence)
+static bool has_idle_time(const struct copy_evidence *evidence)
 {
 	double cpu_share =
 		evidence->writer.poll_count ? fmax(evidence->writer.cpu_percent, 0) / 100 : 0;
@@ -117,7 +117,7 @@ static bool is_waited_for(const struct copy_evidence *evidence, const struct cop
 	const struct copy_writer *writer = &evidence->writer;
 
 	if (!end->has_counters || end->busy_share < BUSY_SHARE || computes(writer) ||
-	    (is_own && sleeps(writer)) || rests(evidence))
+	    (is_own && sleeps(writer)) || has_idle_time(evidence))
 		return false;
 	if (is_own && drive_wait_share(writer) >= NOTABLE_SHARE)
 		return true;

@@ -43,6 +43,14 @@ static enum unplug_state pass(double seconds, struct io_counts counts, double sa
 	return table.drives[0].state;
 }
 
+static void write_and_unmount(void)
+{
+	stick.mount_count = 1;
+	pass(1, writes, 0);
+	stick.mount_count = 0;
+	cr_assert_eq(pass(3, idle, 1.5), UNPLUG_SAFE);
+}
+
 Test(unplug, an_untouched_stick_is_safe_but_no_news)
 {
 	dirty_bytes = 0;
@@ -94,10 +102,7 @@ Test(unplug, dirty_pages_must_expire_or_vanish)
 
 Test(unplug, an_unseen_writer_may_be_writing_to_the_raw_device)
 {
-	stick.mount_count = 1;
-	pass(1, writes, 0);
-	stick.mount_count = 0;
-	pass(3, idle, 1.5);
+	write_and_unmount();
 	transfer = (struct transfer){ .target = "sda" };
 	dirty_bytes += 100e6;
 	cr_assert_eq(pass(1, idle, 1), UNPLUG_SAFE);
@@ -130,10 +135,7 @@ Test(unplug, without_an_unmount_any_growth_may_be_for_it)
 
 Test(unplug, a_request_after_an_unmount_may_be_an_unseen_mount)
 {
-	stick.mount_count = 1;
-	pass(1, writes, 0);
-	stick.mount_count = 0;
-	cr_assert_eq(pass(3, idle, 1.5), UNPLUG_SAFE);
+	write_and_unmount();
 	pass(1, (struct io_counts){ .read.requests = 1 }, 0);
 	dirty_bytes += 1e6;
 	cr_assert_eq(pass(10, idle, 0), UNPLUG_IDLE);
